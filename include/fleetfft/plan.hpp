@@ -1,0 +1,97 @@
+// A transform whose precision is chosen at run time. fleetfft.hpp has the typed plans.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "fleetfft/array.hpp"
+#include "fleetfft/error.hpp"
+#include "fleetfft/layout.hpp"
+#include "fleetfft/options.hpp"
+
+struct CUstream_st;
+
+namespace fleetfft {
+
+using Stream = CUstream_st*;  // a cudaStream_t; the host back end ignores it
+
+// One rank's view of a transform.
+struct Description {
+  Grid grid;
+  Layout field;
+  Layout spectrum;
+  std::size_t field_bytes = 0;  // what each buffer must hold; the two are equal in an in-place plan
+  std::size_t spectrum_bytes = 0;
+  std::size_t workspace_bytes = 0;
+  std::size_t wire_bytes = 0;  // sent to other ranks in one transform
+  Index points = 0;            // the N of the norm: the product of the transformed lengths
+  double forward_scale = 1;
+  double inverse_scale = 1;
+};
+
+// What `rank` of `ranks` would hold, with no MPI, GPU or allocation. The workspace is that of an H100, or the CPU's
+// where the options name the host back end.
+Description describe(const Shape& shape, Domain domain, Precision precision, const Options& options = {}, int ranks = 1,
+                     int rank = 0);
+
+struct StepTime {
+  std::string name;
+  bool exchange = false;
+  double milliseconds = 0;
+};
+
+class Plan {
+ public:
+  // Collective. Compiles, allocates and connects all that the transforms need.
+  Plan(MPI_Comm communicator, const Shape& shape, Domain domain, Precision precision, const Options& options = {});
+  // For one process; needs no MPI_Init.
+  Plan(const Shape& shape, Domain domain, Precision precision, const Options& options = {});
+  Plan(Plan&&) noexcept;
+  Plan& operator=(Plan&&) noexcept;
+  ~Plan();  // never waits for other ranks
+
+  // Collective, and ordered on `stream`. A rank that owns nothing may pass null.
+  void forward(const void* field, void* spectrum, Stream stream = nullptr);
+  void inverse(const void* spectrum, void* field, Stream stream = nullptr);
+  // Runs one transform, waits for it, and returns what each of its passes and exchanges took on this rank.
+  std::vector<StepTime> profile(Direction direction, const void* input, void* output, Stream stream = nullptr);
+  void synchronize(Stream stream = nullptr);
+
+  Buffer make_field() const;
+  Buffer make_spectrum() const;
+  Buffer make_buffer(std::size_t bytes) const;
+  // For Options::caller_workspace: at least workspace_bytes, aligned to 16. Its contents never matter between calls.
+  void set_workspace(void* workspace, std::size_t bytes);
+
+  const Description& description() const;
+  Layout field_layout() const { return description().field; }
+  Layout spectrum_layout() const { return description().spectrum; }
+  Layout field_layout(int rank) const;
+  Layout spectrum_layout(int rank) const;
+
+  Backend backend() const;      // never `automatic`
+  Transport transport() const;  // never `automatic`; `mpi` where there is nothing to exchange
+  int device() const;           // the CUDA device number, or -1 on the host
+  bool ranks_share_a_gpu() const;
+  // As in "cuda (NVIDIA H100 80GB HBM3), grid 4x1, mpi staged through the host (ranks share a GPU)".
+  std::string summary() const;
+
+  // Collective. Waits for this plan's work and frees what it holds; the plan is then unusable.
+  void close();
+
+ protected:
+  void check_sizes(std::size_t field_bytes, std::size_t spectrum_bytes) const;
+
+ private:
+  class Implementation;
+  Implementation& open() const;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+const char* version();
+
+}  // namespace fleetfft

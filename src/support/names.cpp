@@ -1,0 +1,67 @@
+#include "support/names.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+namespace fleetfft {
+
+template <>
+const std::map<std::string, Domain>& names() {
+  static const std::map<std::string, Domain> all{{"complex", Domain::complex}, {"real", Domain::real}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Precision>& names() {
+  static const std::map<std::string, Precision> all{{"f32", Precision::f32}, {"f64", Precision::f64}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Direction>& names() {
+  static const std::map<std::string, Direction> all{{"forward", Direction::forward}, {"inverse", Direction::inverse}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Norm>& names() {
+  static const std::map<std::string, Norm> all{
+      {"backward", Norm::backward}, {"forward", Norm::forward}, {"ortho", Norm::ortho}, {"none", Norm::none}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Backend>& names() {
+  static const std::map<std::string, Backend> all{
+      {"auto", Backend::automatic}, {"cuda", Backend::cuda}, {"host", Backend::host}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Decomposition>& names() {
+  static const std::map<std::string, Decomposition> all{
+      {"auto", Decomposition::automatic}, {"slab", Decomposition::slab}, {"pencil", Decomposition::pencil}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Transport>& names() {
+  static const std::map<std::string, Transport> all{
+      {"auto", Transport::automatic}, {"nccl", Transport::nccl}, {"mpi", Transport::mpi}};
+  return all;
+}
+
+std::string name_of(const Shape& shape) { return fmt::format("{}", fmt::join(shape, "x")); }
+
+std::string name_of(Grid grid) { return fmt::format("{}x{}", grid.rows, grid.columns); }
+
+std::string name_of_bytes(double bytes) {
+  constexpr std::array kUnits{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.4g} {}", bytes, kUnits[unit]);
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace fleetfft {
+
+void check_mpi(int status, const char* call);
+
+// Whether MPI calls are allowed: after MPI_Init and before MPI_Finalize.
+bool mpi_is_running();
+
+// The most bytes in one MPI message or HDF5 call: 1 GiB, well inside their 32-bit counts. The environment variable
+// FLEETFFT_PIECE_BYTES lowers it, and must then be the same on all ranks.
+std::size_t piece_limit();
+
+// A private duplicate of the caller's communicator, or a lone process that makes no MPI call.
+// Every member but rank(), size() and handle() is collective.
+class Communicator {
+ public:
+  Communicator() = default;
+  explicit Communicator(MPI_Comm parent);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  MPI_Comm handle() const { return handle_; }
+
+  // Runs `work`, which must not itself be collective. If it throws on any rank, all throw the lowest such rank's Error.
+  void agree(const std::function<void()>& work) const;
+
+  void barrier() const;
+  void broadcast(std::string& bytes, int root) const;
+  std::vector<std::string> gather_all(const std::string& bytes) const;
+  double reduce_all(double value, MPI_Op operation) const;
+
+ private:
+  MPI_Comm handle_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace fleetfft
