@@ -1,0 +1,53 @@
+// The options that several subcommands share, and the values that people type into them.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fleetfft/options.hpp"
+#include "support/names.hpp"
+
+// Declared here because CLI11's header is slow to compile.
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace fleetfft {
+
+struct CommonOptions {
+  Backend backend = Backend::automatic;
+  Decomposition decomposition = Decomposition::automatic;
+  Grid grid;
+  Transport transport = Transport::automatic;
+  std::optional<Precision> precision;  // each subcommand has its own default
+  bool quiet = false;
+
+  Options plan_options() const;
+};
+
+// Adds --backend, --decomposition, --grid, --transport, --precision and --quiet. `options` must outlive the parsing.
+void add_common_options(CLI::App& command, CommonOptions& options);
+
+// Adds an option that takes one of `choices`, in any case.
+void add_choice(CLI::App& command, const std::string& name, const std::vector<std::string>& choices,
+                const std::function<void(const std::string&)>& choose, const std::string& help);
+
+// Adds an option that takes the name of an Enum. `target` is an Enum or an optional one.
+template <class Enum, class Target>
+void add_enum_option(CLI::App& command, const std::string& name, Target& target, const std::string& help) {
+  std::vector<std::string> choices;
+  for (const auto& entry : names<Enum>()) choices.push_back(entry.first);
+  add_choice(
+      command, name, choices, [&target](const std::string& choice) { target = names<Enum>().at(choice); }, help);
+}
+
+// "512x512x256" or "512,512,256". A lone "512" is a cube, and "512," is a line.
+Shape parse_shape(const std::string& text);
+// "2x4" or "2,4".
+Grid parse_grid(const std::string& text);
+// Lengths such as "1,2.5,2pi" or "4pix2pixpi".
+std::vector<double> parse_box(const std::string& text);
+
+}  // namespace fleetfft
