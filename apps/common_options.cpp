@@ -1,43 +1,37 @@
 #include "common_options.hpp"
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 #include <numbers>
 
+#include "io/text.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
 namespace {
 
-// The items of a list, in lower case. A separator may end the list.
-std::vector<std::string> split_list(const std::string& text) {
-  std::vector<std::string> items(1);
-  for (const unsigned char letter : text) {
-    const char lower = static_cast<char>(std::tolower(letter));
-    if (lower == 'x' || lower == ',')
-      items.emplace_back();
-    else if (lower != ' ' || !items.back().empty())
-      items.back() += lower;
-  }
-  for (std::string& item : items) item.erase(item.find_last_not_of(' ') + 1);
-  if (items.size() > 1 && items.back().empty() && text.back() == ',') items.pop_back();
-  return items;
+// The items of a list, in lower case. A comma may end the list.
+std::vector<std::string> split_list(std::string text) {
+  if (text.ends_with(',')) text.pop_back();
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return io::split_and_trim(text, "x,");
 }
 
 template <class Number>
 std::optional<Number> parse_positive(const std::string& text) {
-  Number value{};
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value);
-  if (result.ec != std::errc() || result.ptr != end || !(value > 0) || !std::isfinite(value)) return std::nullopt;
-  return value;
+  const std::optional<Number> value = io::parse_number<Number>(text);
+  return value && *value > 0 && std::isfinite(*value) ? value : std::nullopt;
 }
 
 }  // namespace
 
 Options CommonOptions::plan_options() const {
   return {.backend = backend, .decomposition = decomposition, .grid = grid, .transport = transport};
+}
+
+void add_text_option(CLI::App& command, const std::string& name, const std::string& placeholder,
+                     const std::function<void(const std::string&)>& take, const std::string& help) {
+  command.add_option_function<std::string>(name, take, help)->type_name(placeholder);
 }
 
 void add_choice(CLI::App& command, const std::string& name, const std::vector<std::string>& choices,
@@ -48,11 +42,9 @@ void add_choice(CLI::App& command, const std::string& name, const std::vector<st
 void add_common_options(CLI::App& command, CommonOptions& options) {
   add_enum_option<Backend>(command, "--backend", options.backend, "Where to compute; auto takes a GPU if there is one");
   add_enum_option<Decomposition>(command, "--decomposition", options.decomposition, "How to split the field");
-  command
-      .add_option_function<std::string>(
-          "--grid", [&options](const std::string& text) { options.grid = parse_grid(text); },
-          "Ranks along the first and second axis")
-      ->type_name("PxQ");
+  add_text_option(
+      command, "--grid", "PxQ", [&options](const std::string& text) { options.grid = parse_grid(text); },
+      "Ranks along the first and second axis");
   add_enum_option<Transport>(command, "--transport", options.transport, "How ranks exchange data");
   add_enum_option<Precision>(command, "--precision", options.precision, "Precision of the arithmetic and the result");
   command.add_flag("-q,--quiet", options.quiet, "Print no summary");
@@ -76,6 +68,16 @@ Grid parse_grid(const std::string& text) {
   const auto columns = parse_positive<int>(items.back());
   if (items.size() != 2 || !rows || !columns) refuse("'{}' is not a grid: give two positive counts, as in 2x4", text);
   return {*rows, *columns};
+}
+
+std::vector<int> parse_integers(const std::string& text, const std::string& option) {
+  std::vector<int> integers;
+  for (const std::string& item : split_list(text)) {
+    const std::optional<int> integer = io::parse_number<int>(item);
+    if (!integer) refuse("{} takes integers between commas, as in 1,2, and '{}' is not that", option, text);
+    integers.push_back(*integer);
+  }
+  return integers;
 }
 
 std::vector<double> parse_box(const std::string& text) {

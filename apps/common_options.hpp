@@ -30,6 +30,10 @@ struct CommonOptions {
 // Adds --backend, --decomposition, --grid, --transport, --precision and --quiet. `options` must outlive the parsing.
 void add_common_options(CLI::App& command, CommonOptions& options);
 
+// Adds an option whose text goes to `take`, and shows in the help as `placeholder`.
+void add_text_option(CLI::App& command, const std::string& name, const std::string& placeholder,
+                     const std::function<void(const std::string&)>& take, const std::string& help);
+
 // Adds an option that takes one of `choices`, in any case.
 void add_choice(CLI::App& command, const std::string& name, const std::vector<std::string>& choices,
                 const std::function<void(const std::string&)>& choose, const std::string& help);
@@ -47,6 +51,8 @@ void add_enum_option(CLI::App& command, const std::string& name, Target& target,
 Shape parse_shape(const std::string& text);
 // "2x4" or "2,4".
 Grid parse_grid(const std::string& text);
+// "1,2" or "-1", given to `option`.
+std::vector<int> parse_integers(const std::string& text, const std::string& option);
 // Lengths such as "1,2.5,2pi" or "4pix2pixpi".
 std::vector<double> parse_box(const std::string& text);
 

@@ -1,0 +1,94 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <memory>
+
+#include "commands.hpp"
+#include "io/field_reader.hpp"
+#include "io/pieces.hpp"
+#include "support/fail.hpp"
+
+namespace fleetfft {
+namespace {
+
+struct CompareOptions {
+  std::string field;
+  std::string reference;
+  std::optional<double> tolerance;
+};
+
+// Squares of magnitudes, in long double so that those of any double neither overflow nor vanish.
+struct Squares {
+  long double difference = 0;
+  long double largest_difference = 0;
+  long double reference = 0;
+};
+
+Squares sum_squares(const io::FieldReader& field, const io::FieldReader& reference, const Box& box) {
+  const io::Element element{Domain::complex, Precision::f64};
+  const io::Pieces pieces(box, element.bytes());
+  std::vector<std::complex<double>> values;
+  std::vector<std::complex<double>> expected;
+  const auto square = [](long double real, long double imaginary) { return real * real + imaginary * imaginary; };
+  Squares squares;
+  for (Index index = 0; index < pieces.count(); ++index) {
+    const Box piece = pieces[index];
+    values.resize(piece.points());
+    expected.resize(piece.points());
+    field.read(piece, element, values.data());
+    reference.read(piece, element, expected.data());
+    for (std::size_t point = 0; point < values.size(); ++point) {
+      const std::complex<double> difference = values[point] - expected[point];
+      const long double squared = square(difference.real(), difference.imag());
+      squares.difference += squared;
+      squares.largest_difference = std::max(squares.largest_difference, squared);
+      squares.reference += square(expected[point].real(), expected[point].imag());
+    }
+  }
+  return squares;
+}
+
+long double reduce(const Communicator& world, long double value, MPI_Op operation) {
+  long double result = 0;
+  check_mpi(MPI_Allreduce(&value, &result, 1, MPI_LONG_DOUBLE, operation, world.handle()), "MPI_Allreduce");
+  return result;
+}
+
+void run_compare(const Communicator& world, const CompareOptions& options) {
+  if (options.tolerance && !(*options.tolerance >= 0))
+    refuse("--tolerance is {}; it must be 0 or more", *options.tolerance);
+  const io::FieldReader field(world, options.field);
+  const io::FieldReader reference(world, options.reference);
+  if (field.shape() != reference.shape())
+    refuse("{} is {}, but {} is {}", field.name(), name_of(field.shape()), reference.name(),
+           name_of(reference.shape()));
+
+  Squares mine;
+  world.agree([&] { mine = sum_squares(field, reference, io::share_of(field.shape(), world.rank(), world.size())); });
+  const long double difference = reduce(world, mine.difference, MPI_SUM);
+  const long double norm = reduce(world, mine.reference, MPI_SUM);
+  const long double largest = reduce(world, mine.largest_difference, MPI_MAX);
+  if (!std::isfinite(difference))
+    refuse("{} holds NaN or infinity", std::isfinite(norm) ? field.name() : reference.name());
+
+  const auto error = static_cast<double>(difference == 0 ? 0 : std::sqrt(difference / norm));
+  if (world.rank() == 0)
+    fmt::print("relative L2 error {:.3e}, max abs difference {:.3e}\n", error, static_cast<double>(std::sqrt(largest)));
+  if (options.tolerance && error > *options.tolerance)
+    fail(Status::failure, "the relative L2 error {:.3e} is above the tolerance {}", error, *options.tolerance);
+}
+
+}  // namespace
+
+void add_compare_command(CLI::App& app, const Communicator& world) {
+  const auto options = std::make_shared<CompareOptions>();
+  CLI::App& command = *app.add_subcommand("compare", "Print how far one field is from another");
+  command.footer("Example: fleetfft compare back.h5:/u in.h5:/u --tolerance 1e-6");
+  command.add_option("A", options->field, "The field to judge")->type_name("FIELD")->required();
+  command.add_option("B", options->reference, "The reference")->type_name("FIELD")->required();
+  command.add_option("--tolerance", options->tolerance, "Fail if the relative L2 error |A - B| / |B| is above this");
+  command.callback([&world, options] { run_compare(world, *options); });
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,22 @@
+// Attributes that hold numbers or text.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/hdf5.hpp"
+
+namespace fleetfft::io {
+
+bool has_attribute(hid_t object, const std::string& name);
+
+std::vector<Index> read_integers(hid_t object, const std::string& name);
+std::vector<double> read_reals(hid_t object, const std::string& name);
+std::string read_text(hid_t object, const std::string& name);
+
+void write_attribute(hid_t object, const std::string& name, Index value);
+void write_attribute(hid_t object, const std::string& name, const std::vector<Index>& values);
+void write_attribute(hid_t object, const std::string& name, const std::vector<double>& values);
+void write_attribute(hid_t object, const std::string& name, const std::string& text);
+
+}  // namespace fleetfft::io

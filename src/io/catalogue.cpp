@@ -1,0 +1,109 @@
+#include "io/catalogue.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "support/fail.hpp"
+
+namespace fleetfft::io {
+namespace {
+
+Handle open_to_read(const std::filesystem::path& file) {
+  const std::string name = file.string();
+  if (access(name.c_str(), R_OK) != 0) refuse("cannot open {}: {}", name, std::strerror(errno));
+  if (std::filesystem::is_directory(file)) refuse("{} is a directory, not an HDF5 file", name);
+  if (!std::filesystem::is_regular_file(file) || H5Fis_hdf5(name.c_str()) == 0) refuse("{} is not an HDF5 file", name);
+  return {H5Fopen(name.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "open " + name};
+}
+
+std::string flaw_of_dataset(const Entry& entry) {
+  if (!entry.type.element) return entry.type.name;
+  if (entry.shape.empty()) return "a scalar";
+  if (*std::min_element(entry.shape.begin(), entry.shape.end()) <= 0) return "empty";
+  return "";
+}
+
+std::string flaw_of_unopened(hid_t file, const std::string& path) {
+  H5L_info_t link{};
+  if (H5Lget_info(file, path.c_str(), &link, H5P_DEFAULT) < 0) return "missing";
+  if (link.type != H5L_TYPE_HARD) return "a link whose target is missing";
+  return fmt::format("damaged, or of a type too new for HDF5 {}.{} (native complex numbers need HDF5 2)", H5_VERS_MAJOR,
+                     H5_VERS_MINOR);
+}
+
+}  // namespace
+
+Catalogue::Catalogue(std::filesystem::path file) : path_(std::move(file)), file_(open_to_read(path_)) {}
+
+Entry Catalogue::inspect(const std::string& path) const {
+  Entry entry;
+  entry.path = path;
+  const hid_t id = H5Oopen(file_, path.c_str(), H5P_DEFAULT);
+  if (id < 0) {
+    entry.flaw = flaw_of_unopened(file_, path);
+    return entry;
+  }
+  const Handle object(id, "open " + path);
+  entry.is_group = H5Iget_type(object) == H5I_GROUP;
+  if (H5Iget_type(object) != H5I_DATASET) {
+    entry.flaw = entry.is_group ? "a group" : "a named type";
+    return entry;
+  }
+  entry.shape = shape_of_dataset(object);
+  entry.type = type_of_dataset(object);
+  entry.flaw = flaw_of_dataset(entry);
+  return entry;
+}
+
+std::vector<Entry> Catalogue::entries() const {
+  std::vector<std::string> paths;
+  const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* all) -> herr_t {
+    static_cast<std::vector<std::string>*>(all)->push_back(std::string("/") + name);
+    return 0;
+  };
+  check_hdf5(H5Lvisit(file_, H5_INDEX_NAME, H5_ITER_INC, collect, &paths), "list " + path_.string());
+  std::vector<Entry> all;
+  for (const std::string& path : paths)
+    if (Entry entry = inspect(path); !entry.is_group) all.push_back(std::move(entry));
+  return all;
+}
+
+std::vector<Entry> Catalogue::fields() const {
+  std::vector<Entry> all = entries();
+  std::erase_if(all, [](const Entry& entry) { return !entry.is_field(); });
+  return all;
+}
+
+Entry Catalogue::find_field(const std::string& dataset) const {
+  const std::string file = path_.string();
+  if (dataset.empty()) {
+    const std::vector<Entry> all = fields();
+    if (all.size() == 1) return all.front();
+    if (all.empty()) refuse("{0} holds no numeric field; `fleetfft info {0}` says what it holds", file);
+    refuse("{0} holds {1} fields: {2}. Name one, as in {0}:{3}", file, all.size(), list_paths(all), all.front().path);
+  }
+  Entry entry = inspect(dataset);
+  if (entry.is_field()) return entry;
+  const std::vector<Entry> all = fields();
+  refuse("{}:{} is {}. {}", file, dataset, entry.flaw,
+         all.empty() ? "The file holds no numeric field" : "The numeric fields in the file are " + list_paths(all));
+}
+
+Handle Catalogue::open(const Entry& field) const {
+  return {H5Dopen2(file_, field.path.c_str(), H5P_DEFAULT), fmt::format("open {}:{}", path_.string(), field.path)};
+}
+
+std::string list_paths(const std::vector<Entry>& entries) {
+  constexpr std::size_t kMostListed = 12;
+  std::string list;
+  for (std::size_t index = 0; index < std::min(entries.size(), kMostListed); ++index)
+    list += (index == 0 ? "" : ", ") + entries[index].path;
+  if (entries.size() > kMostListed)
+    list += fmt::format(" and {} more (`fleetfft info` lists all)", entries.size() - kMostListed);
+  return list;
+}
+
+}  // namespace fleetfft::io

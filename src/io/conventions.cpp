@@ -1,0 +1,111 @@
+#include "io/conventions.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/attributes.hpp"
+#include "support/fail.hpp"
+#include "support/names.hpp"
+
+namespace fleetfft::io {
+namespace {
+
+constexpr const char* kVersionAttribute = "fleetfft_format";
+
+std::string content_of(const Conventions& conventions) { return conventions.is_spectrum ? "spectrum" : "field"; }
+
+std::string kinds_of(const Conventions& conventions) {
+  return fmt::format("{}", fmt::join(std::vector<std::string>(conventions.axes.size(), "dft"), ","));
+}
+
+template <class Value>
+Value read_choice(hid_t dataset, const std::string& attribute, const std::map<std::string, Value>& choices) {
+  const std::string text = read_text(dataset, attribute);
+  const auto found = choices.find(text);
+  if (found == choices.end()) refuse("the attribute {} is '{}', which this fleetfft does not know", attribute, text);
+  return found->second;
+}
+
+void read_transform(hid_t dataset, Conventions& conventions) {
+  for (const Index axis : read_integers(dataset, "axes")) {
+    if (axis < 0 || axis >= std::ssize(conventions.real_shape))
+      refuse("the attribute axes holds {}, but real_shape has {} axes", axis, conventions.real_shape.size());
+    conventions.axes.push_back(static_cast<int>(axis));
+  }
+  conventions.norm = read_choice(dataset, "norm", names<Norm>());
+  read_choice<bool>(dataset, "kinds", {{kinds_of(conventions), true}});
+}
+
+}  // namespace
+
+Shape Conventions::stored_shape() const {
+  Shape shape = real_shape;
+  if (is_spectrum && domain == Domain::real) shape[axes.back()] = shape[axes.back()] / 2 + 1;
+  return shape;
+}
+
+std::string Conventions::text() const {
+  std::string text =
+      is_spectrum ? fmt::format("spectrum of a {} {} field", name_of(domain), name_of(real_shape)) : content_of(*this);
+  if (!axes.empty())
+    text += fmt::format("; axes {}; kinds {}; norm {}", fmt::join(axes, ","), kinds_of(*this), name_of(norm));
+  return text + fmt::format("; box {:g}; format {}", fmt::join(box, ","), kFormatVersion);
+}
+
+void write_conventions(hid_t dataset, const Conventions& conventions) {
+  write_attribute(dataset, kVersionAttribute, kFormatVersion);
+  write_attribute(dataset, "content", content_of(conventions));
+  write_attribute(dataset, "domain", name_of(conventions.domain));
+  write_attribute(dataset, "real_shape", conventions.real_shape);
+  write_attribute(dataset, "box", conventions.box);
+  if (conventions.axes.empty()) return;
+  write_attribute(dataset, "axes", std::vector<Index>(conventions.axes.begin(), conventions.axes.end()));
+  write_attribute(dataset, "kinds", kinds_of(conventions));
+  write_attribute(dataset, "norm", name_of(conventions.norm));
+}
+
+std::optional<Conventions> read_conventions(hid_t dataset) {
+  if (!has_attribute(dataset, kVersionAttribute)) return std::nullopt;
+  const std::vector<Index> version = read_integers(dataset, kVersionAttribute);
+  if (version != std::vector{kFormatVersion})
+    refuse("it has format {}, and this fleetfft reads format {}; use a newer fleetfft", fmt::join(version, "."),
+           kFormatVersion);
+
+  Conventions conventions;
+  conventions.is_spectrum = read_choice<bool>(dataset, "content", {{"field", false}, {"spectrum", true}});
+  conventions.domain = read_choice(dataset, "domain", names<Domain>());
+  conventions.real_shape = read_integers(dataset, "real_shape");
+  conventions.box = read_reals(dataset, "box");
+  if (conventions.is_spectrum || has_attribute(dataset, "axes")) read_transform(dataset, conventions);
+
+  const Shape shape = shape_of_dataset(dataset);
+  if (conventions.stored_shape() != shape || conventions.box.size() != shape.size())
+    refuse("its shape is {}, but its attributes say '{}' with real_shape {}; correct them, or delete {}",
+           name_of(shape), conventions.text(), name_of(conventions.real_shape), kVersionAttribute);
+  return conventions;
+}
+
+std::optional<Conventions> select_conventions(const Conventions& whole, const Selection& selection) {
+  const Shape stored = whole.stored_shape();
+  Conventions part{.is_spectrum = whole.is_spectrum, .domain = whole.domain, .norm = whole.norm};
+  std::vector<int> axis_in_part;
+  for (std::size_t axis = 0; axis < selection.size(); ++axis) {
+    const Slice& slice = selection[axis];
+    const bool is_whole = slice == Slice{.count = stored[axis]};
+    if (!is_whole && whole.is_spectrum && std::count(whole.axes.begin(), whole.axes.end(), axis) != 0)
+      return std::nullopt;
+    axis_in_part.push_back(static_cast<int>(part.real_shape.size()));
+    if (slice.dropped) continue;
+    const double fraction = static_cast<double>(slice.count * std::abs(slice.step)) / static_cast<double>(stored[axis]);
+    part.real_shape.push_back(is_whole ? whole.real_shape[axis] : slice.count);
+    part.box.push_back(whole.box[axis] * fraction);
+  }
+  if (whole.is_spectrum)
+    for (const int axis : whole.axes) part.axes.push_back(axis_in_part[axis]);
+  return part;
+}
+
+}  // namespace fleetfft::io

@@ -1,0 +1,87 @@
+#include "io/element_type.hpp"
+
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "support/fail.hpp"
+#include "support/names.hpp"
+
+namespace fleetfft::io {
+namespace {
+
+StoredType classify_scalar(hid_t type) {
+  const std::size_t bits = 8 * H5Tget_size(type);
+  const auto real = [](const std::string& name, Precision precision) {
+    return StoredType{name, Element{Domain::real, precision}, {}};
+  };
+  switch (H5Tget_class(type)) {
+    case H5T_FLOAT:
+      return real(fmt::format("f{}", bits), bits <= 32 ? Precision::f32 : Precision::f64);
+    case H5T_INTEGER:
+      return real(fmt::format("{}int{}", H5Tget_sign(type) == H5T_SGN_NONE ? "u" : "", bits), Precision::f64);
+    case H5T_ENUM:  // h5py's booleans
+      return real("enumeration", Precision::f64);
+    case H5T_STRING:
+      return {"text", std::nullopt, {}};
+    default:
+      return {"non-numeric data", std::nullopt, {}};
+  }
+}
+
+std::string member_name(hid_t compound, unsigned member) {
+  const std::unique_ptr<char, decltype(&H5free_memory)> name(H5Tget_member_name(compound, member), H5free_memory);
+  return name ? name.get() : "";
+}
+
+bool are_real_and_imaginary(const MemberNames& members) {
+  const std::array<MemberNames, 4> spellings{{{"r", "i"}, {"re", "im"}, {"real", "imag"}, {"real", "imaginary"}}};
+  return std::any_of(spellings.begin(), spellings.end(), [&](const MemberNames& spelling) {
+    return strcasecmp(members[0].c_str(), spelling[0].c_str()) == 0 &&
+           strcasecmp(members[1].c_str(), spelling[1].c_str()) == 0;
+  });
+}
+
+StoredType classify_compound(hid_t type) {
+  StoredType other{"a compound other than {r, i}", std::nullopt, {}};
+  if (H5Tget_nmembers(type) != 2) return other;
+  MemberNames members{member_name(type, 0), member_name(type, 1)};
+  if (!are_real_and_imaginary(members)) std::swap(members[0], members[1]);
+  const StoredType first = classify_scalar(Handle(H5Tget_member_type(type, 0), "get a member's type"));
+  const StoredType second = classify_scalar(Handle(H5Tget_member_type(type, 1), "get a member's type"));
+  if (!are_real_and_imaginary(members) || !first.element || !second.element) return other;
+  const Precision precision = std::max(first.element->precision, second.element->precision);
+  return {"complex " + first.name, Element{Domain::complex, precision}, members};
+}
+
+}  // namespace
+
+std::string name_of_element(Element element) { return name_of(element.domain) + " " + name_of(element.precision); }
+
+Index require_addressable(const Shape& shape, Element element, const std::string& name) {
+  auto bytes = static_cast<Index>(element.bytes());
+  for (const Index length : shape)
+    if (__builtin_mul_overflow(bytes, length, &bytes))
+      refuse("{} is {} {}, which is over 8 EiB: no memory or disk holds it", name, name_of(shape),
+             name_of_element(element));
+  return bytes;
+}
+
+StoredType type_of_dataset(hid_t dataset) {
+  const Handle type(H5Dget_type(dataset), "get the type of a dataset");
+  return H5Tget_class(type) == H5T_COMPOUND ? classify_compound(type) : classify_scalar(type);
+}
+
+Handle make_memory_type(Element element, const MemberNames& members) {
+  const std::string action = "create a type";
+  const hid_t scalar = element.precision == Precision::f32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+  if (element.domain == Domain::real) return {H5Tcopy(scalar), action};
+  Handle compound(H5Tcreate(H5T_COMPOUND, element.bytes()), action);
+  check_hdf5(H5Tinsert(compound, members[0].c_str(), 0, scalar), action);
+  check_hdf5(H5Tinsert(compound, members[1].c_str(), element.bytes() / 2, scalar), action);
+  return compound;
+}
+
+}  // namespace fleetfft::io

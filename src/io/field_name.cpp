@@ -1,0 +1,79 @@
+#include "io/field_name.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <vector>
+
+#include "support/fail.hpp"
+
+namespace fleetfft::io {
+namespace {
+
+namespace fs = std::filesystem;
+constexpr std::size_t kNowhere = std::string::npos;
+
+fs::file_type type_of_path(const std::string& path) {
+  std::error_code ignored;  // opening the file reports the cause
+  return fs::status(path, ignored).type();
+}
+
+bool is_file(const std::string& path) { return type_of_path(path) == fs::file_type::regular; }
+
+bool has_file_extension(const std::string& text) {
+  constexpr std::array kExtensions{".h5", ".hdf5", ".hdf", ".he5", ".nc", ".mat"};
+  return std::any_of(kExtensions.begin(), kExtensions.end(), [&](const char* end) { return text.ends_with(end); });
+}
+
+// The quotes that a selection needs also keep the shell from expanding "~".
+std::string expand_home(const std::string& text) {
+  const char* home = std::getenv("HOME");
+  return home != nullptr && text.starts_with("~/") ? home + text.substr(1) : text;
+}
+
+// The position of the colon between file and dataset.
+std::size_t find_separator(const std::string& text) {
+  if (is_file(text)) return kNowhere;
+  std::vector<std::size_t> colons;
+  for (std::size_t colon = text.find(':'); colon != kNowhere; colon = text.find(':', colon + 1)) {
+    if (is_file(text.substr(0, colon))) return colon;
+    const std::size_t slash = text.find('/', colon);
+    const bool in_folder_name = slash != kNowhere && type_of_path(text.substr(0, slash)) == fs::file_type::directory;
+    if (!in_folder_name) colons.push_back(colon);
+  }
+  for (const std::size_t colon : colons)
+    if (text[colon + 1] == '/' || has_file_extension(text.substr(0, colon))) return colon;
+  return colons.empty() || has_file_extension(text) ? kNowhere : colons.back();
+}
+
+std::string from_root(const std::string& dataset) {
+  std::string path;
+  for (const fs::path& part : fs::path(dataset).relative_path())
+    if (!part.empty() && part != ".") path += "/" + part.string();
+  return path;
+}
+
+}  // namespace
+
+std::string FieldName::text() const {
+  return file.string() + (dataset.empty() ? "" : ":" + dataset) + (selection ? "[" + *selection + "]" : "");
+}
+
+FieldName parse_field_name(const std::string& text) {
+  FieldName name;
+  std::string rest = expand_home(text);
+  const std::size_t bracket = rest.rfind('[');
+  if (rest.ends_with(']') && bracket != kNowhere && !is_file(rest)) {
+    name.selection = rest.substr(bracket + 1, rest.size() - bracket - 2);
+    rest.resize(bracket);
+  }
+  const std::size_t separator = find_separator(rest);
+  name.file = rest.substr(0, separator);
+  if (separator != kNowhere) name.dataset = from_root(rest.substr(separator + 1));
+  if (name.file.empty()) refuse("'{}' names no file; a field is FILE[:DATASET][[SELECTION]], as in run.h5:/u", text);
+  if (name.dataset.ends_with(']'))
+    refuse("'{}' has more than one pair of brackets; give one selection, as in run.h5:/u[0,1]", text);
+  return name;
+}
+
+}  // namespace fleetfft::io

@@ -1,0 +1,69 @@
+#include "io/hdf5.hpp"
+
+#include <cstdlib>
+
+#include "support/fail.hpp"
+
+namespace fleetfft::io {
+namespace {
+
+std::string deepest_cause() {
+  std::string cause;
+  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    // A missing filter ends in a failed search for plugins; the filter's name is further up.
+    const std::string description = error->desc != nullptr ? error->desc : "";
+    if (depth == 0 || description.starts_with("required filter")) *static_cast<std::string*>(text) = description;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
+
+  // The system's message comes quoted in a dump of the failed call's arguments.
+  const std::string marker = "error message = '";
+  const std::size_t quote = cause.find(marker);
+  if (quote == std::string::npos) return cause;
+  const std::size_t begin = quote + marker.size();
+  const std::string message = cause.substr(begin, cause.find('\'', begin) - begin);
+  return cause.starts_with("unable to lock") ? "it is locked; close it in other programs (" + message + ")" : message;
+}
+
+}  // namespace
+
+void prepare_hdf5() {
+  // Open MPI's data sieving corrupts collective writes before 4.1.7 and 5.0.6, and misreads before 4.1.5.
+  setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", /*overwrite=*/0);
+  setenv("OMPI_MCA_fbtl_posix_read_datasieving", "0", /*overwrite=*/0);
+  // HDF5 uses no shared file pointers, and this provider of them overruns a buffer on paths of over 240 characters.
+  setenv("OMPI_MCA_sharedfp", "^lockedfile", /*overwrite=*/0);
+  // HDF5's exit handler crashes on a file whose closing failed, as on a full disk.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+std::int64_t check_hdf5(std::int64_t result, const std::string& action) {
+  if (result < 0) fail(Status::failure, "cannot {}: {}", action, deepest_cause());
+  return result;
+}
+
+Handle make_space(const Shape& shape) {
+  const std::vector<hsize_t> lengths(shape.begin(), shape.end());
+  return {shape.empty() ? H5Screate(H5S_SCALAR)
+                        : H5Screate_simple(static_cast<int>(lengths.size()), lengths.data(), nullptr),
+          "create a dataspace"};
+}
+
+Shape shape_of_dataset(hid_t dataset) {
+  const std::string action = "get the shape of a dataset";
+  const Handle space(H5Dget_space(dataset), action);
+  std::vector<hsize_t> lengths(H5S_MAX_RANK);
+  lengths.resize(check_hdf5(H5Sget_simple_extent_dims(space, lengths.data(), nullptr), action));
+  return {lengths.begin(), lengths.end()};
+}
+
+Handle Hyperslab::file_space(hid_t dataset) const {
+  const std::string action = "select part of a dataset";
+  Handle space(H5Dget_space(dataset), action);
+  check_hdf5(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), step.data(), count.data(), nullptr), action);
+  return space;
+}
+
+}  // namespace fleetfft::io

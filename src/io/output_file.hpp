@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "fleetfft/layout.hpp"
+#include "io/field_name.hpp"
+
+namespace fleetfft::io {
+
+// What an output may replace.
+struct OverwriteRules {
+  bool overwrite = false;                       // an existing file, if it holds only the dataset being written
+  std::vector<std::filesystem::path> inputs{};  // never these
+};
+
+// A new file that takes its name only when it is whole. Until then it has a temporary name beside that one, and is
+// removed by the destructor or by SIGINT, SIGTERM or SIGHUP. One process holds it, and makes no MPI call.
+class OutputFile {
+ public:
+  OutputFile(FieldName name, OverwriteRules rules);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  const std::string& temporary_path() const { return temporary_; }
+  // Refuses a size that the disk cannot take.
+  void require_space(Index bytes) const;
+  // Claims the blocks of the file as it now stands, since MPI-IO does not reliably report a full disk.
+  void reserve_blocks() const;
+  void publish();
+
+ private:
+  void check_rules() const;
+  void check_system(bool succeeded) const;
+
+  FieldName name_;
+  OverwriteRules rules_;
+  std::filesystem::path target_;  // with symbolic links followed
+  std::string temporary_;
+  int descriptor_ = -1;
+};
+
+}  // namespace fleetfft::io
