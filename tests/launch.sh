@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Usage: tests/launch.sh RANKS PROGRAM [ARGUMENT...]
+# Runs a program under Open MPI on this machine, however few cores and GPUs it has.
+# The job is killed after FLEETFFT_TEST_DEADLINE seconds (default 600).
+set -euo pipefail
+
+if (($# < 2)); then
+  echo "usage: $0 RANKS PROGRAM [ARGUMENT...]" >&2
+  exit 2
+fi
+ranks=$1
+shift
+
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_mpi_yield_when_idle=1
+# Naming the shared-memory path skips the probe for network fabrics, which is most of Open MPI's start-up time.
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
+# Open MPI 4 otherwise waits a second between the signals that end a failed job.
+export OMPI_MCA_odls_base_sigkill_timeout=0
+
+gpus=$(find /dev -maxdepth 1 -name 'nvidia[0-9]*' | wc -l)
+if ((ranks > gpus)); then
+  # NCCL accepts two ranks on one GPU only if it takes them for different hosts; they then talk over loopback sockets.
+  export NCCL_SOCKET_IFNAME=lo NCCL_NET=Socket NCCL_RAS_ENABLE=0
+  # shellcheck disable=SC2016  # each rank's own shell expands it
+  set -- sh -c 'NCCL_HOSTID=fleetfft-rank-$OMPI_COMM_WORLD_RANK exec "$@"' rank "$@"
+fi
+
+exec timeout --foreground --kill-after 10 "${FLEETFFT_TEST_DEADLINE:-600}" \
+  mpirun --oversubscribe --bind-to none -np "$ranks" "$@"
