@@ -1,0 +1,79 @@
+#include <cuda_runtime_api.h>
+
+#include "bench/cufft_baseline.hpp"
+#include "bench/device_kernels.hpp"
+#include "bench/rig.hpp"
+#include "cuda/check.hpp"
+
+namespace fleetfft::bench {
+namespace {
+
+using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
+
+Event make_event() {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreate(&event), "cudaEventCreate");
+  return {event, &cudaEventDestroy};
+}
+
+std::string cuda_version(cudaError_t (*query)(int*)) {
+  int version = 0;
+  check_cuda(query(&version), "asking for CUDA's version");
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+class CudaRig final : public Rig {
+ public:
+  explicit CudaRig(int device) : device_(device) { check_cuda(cudaSetDevice(device), "cudaSetDevice"); }
+
+  void fill(const Case& which, void* field, const Layout& layout) override {
+    launch_fill(field, layout, which.precision, which.scalars_per_point());
+    check_cuda(cudaGetLastError(), "filling the field");
+  }
+
+  void copy(void* target, const void* source, std::size_t bytes) override {
+    if (bytes > 0) check_cuda(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice), "cudaMemcpyAsync");
+  }
+
+  std::vector<double> time(const std::vector<Step>& steps) override {
+    while (marks_.size() <= steps.size()) marks_.push_back(make_event());
+    mark(0);
+    for (std::size_t step = 0; step < steps.size(); ++step) {
+      steps[step]();
+      mark(step + 1);
+    }
+    check_cuda(cudaEventSynchronize(marks_[steps.size()].get()), "cudaEventSynchronize");
+    std::vector<double> milliseconds;
+    for (std::size_t step = 0; step < steps.size(); ++step) {
+      float elapsed = 0;
+      check_cuda(cudaEventElapsedTime(&elapsed, marks_[step].get(), marks_[step + 1].get()), "cudaEventElapsedTime");
+      milliseconds.push_back(elapsed);
+    }
+    return milliseconds;
+  }
+
+  std::unique_ptr<Baseline> make_baseline(const Case& which, const Plan& plan) override {
+    return make_cufft_baseline(which, plan, *this);
+  }
+
+  Facts facts() const override {
+    cudaDeviceProp properties{};
+    check_cuda(cudaGetDeviceProperties(&properties, device_), "cudaGetDeviceProperties");
+    return {{"hardware", properties.name},
+            {"cuda_driver", cuda_version(cudaDriverGetVersion)},
+            {"cuda_runtime", cuda_version(cudaRuntimeGetVersion)},
+            {"cufft", cufft_version()}};
+  }
+
+ private:
+  void mark(std::size_t index) { check_cuda(cudaEventRecord(marks_[index].get()), "cudaEventRecord"); }
+
+  int device_;
+  std::vector<Event> marks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Rig> make_cuda_rig(int device) { return std::make_unique<CudaRig>(device); }
+
+}  // namespace fleetfft::bench
