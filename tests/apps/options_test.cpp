@@ -1,0 +1,33 @@
+#include <numbers>
+
+#include "common_options.hpp"
+#include "tests/io/files.hpp"
+
+namespace fleetfft::test {
+namespace {
+
+TEST(OptionValues, Shapes) {
+  for (const char* text : {"512x384x256", "512,384,256", "512X384X256", "512, 384, 256"})
+    EXPECT_EQ(parse_shape(text), (Shape{512, 384, 256})) << text;
+  EXPECT_EQ(parse_shape("512"), (Shape{512, 512, 512}));
+  EXPECT_EQ(parse_shape("512,"), Shape{512});
+  for (const char* text : {"", "4x", "4x0x4", "-4", "4.5", "4 4", "99999999999999999999"})
+    EXPECT_CONTAINS(error_of([&] { parse_shape(text); }), "is not a shape");
+  EXPECT_CONTAINS(error_of([] { parse_shape("2x2x2x2x2"); }), "the most is 4");
+}
+
+TEST(OptionValues, Grids) {
+  EXPECT_EQ(parse_grid("2x4"), (Grid{2, 4}));
+  for (const char* text : {"4", "0x4", "2x2x2"}) EXPECT_CONTAINS(error_of([&] { parse_grid(text); }), "is not a grid");
+}
+
+TEST(OptionValues, Boxes) {
+  constexpr double kPi = std::numbers::pi;
+  EXPECT_EQ(parse_box("1e3,2pi,0.5*pi"), (std::vector{1000, 2 * kPi, kPi / 2}));
+  EXPECT_EQ(parse_box("4pixpi"), (std::vector{4 * kPi, kPi}));
+  for (const char* text : {"", "0", "1,-1", "inf", "nan", "2tau"})
+    EXPECT_CONTAINS(error_of([&] { parse_box(text); }), "is not a box");
+}
+
+}  // namespace
+}  // namespace fleetfft::test
