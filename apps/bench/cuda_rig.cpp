@@ -1,9 +1,10 @@
 #include <cuda_runtime_api.h>
+#include <fmt/core.h>
 
 #include "bench/cufft_baseline.hpp"
 #include "bench/device_kernels.hpp"
 #include "bench/rig.hpp"
-#include "cuda/check.hpp"
+#include "cuda/runtime.hpp"
 
 namespace fleetfft::bench {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "bench/device_kernels.hpp"
-#include "cuda/check.hpp"
+#include "cuda/runtime.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft::bench {

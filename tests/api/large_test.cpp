@@ -1,0 +1,45 @@
+// Fields larger than a GPU's L2 cache, in which a pass has many planes in flight and reuses its scratch memory.
+#include "tests/api/harness/fixture.hpp"
+
+namespace fleetfft::test {
+namespace {
+
+// Plans for each grid, out of place and in place by turns. The reference takes seconds, so one serves them all.
+void expect_all_match(Spec spec, const std::vector<Grid>& grids) {
+  on_ranks(grids.front().rows * grids.front().columns, [&](MPI_Comm group) {
+    const Example example = example_of(random_field(spec.shape, spec.domain, 3), spec);
+    for (const Grid grid : grids) {
+      spec.options.grid = grid;
+      Runner(group, spec).expect_matches(example);
+      spec.options.in_place = !spec.options.in_place;
+    }
+  });
+}
+
+const std::vector<Grid> kOneRankTwice{{1, 1}, {1, 1}};
+const std::vector<Grid> kSlabsAndPencils{{4, 1}, {2, 2}};
+
+API_SUITE(LargeFields);
+
+TEST_P(LargeFields, ComplexMatchesOutOfPlaceAndInPlace) {
+  expect_all_match(targeted({{on_gpu() ? 60 : 20, 256, 300}, Domain::complex, Precision::f64}), kOneRankTwice);
+  if (on_gpu()) expect_all_match(targeted({{27, 500, 512}, Domain::complex, Precision::f32}), kOneRankTwice);
+}
+
+TEST_P(LargeFields, RealMatchesOutOfPlaceAndInPlace) {
+  expect_all_match(targeted({{on_gpu() ? 70 : 30, 225, 384}, Domain::real, Precision::f64}), kOneRankTwice);
+  if (on_gpu()) expect_all_match(targeted({{35, 512, 600}, Domain::real, Precision::f32}), kOneRankTwice);
+}
+
+API_SUITE(LargeExchanges);
+
+TEST_P(LargeExchanges, ComplexSlabsAndPencilsMatch) {
+  expect_all_match(targeted({{on_gpu() ? 81 : 9, 250, 256}, Domain::complex, Precision::f64}), kSlabsAndPencils);
+}
+
+TEST_P(LargeExchanges, RealSlabsAndPencilsMatch) {
+  expect_all_match(targeted({{on_gpu() ? 90 : 10, 243, 400}, Domain::real, Precision::f32}), kSlabsAndPencils);
+}
+
+}  // namespace
+}  // namespace fleetfft::test

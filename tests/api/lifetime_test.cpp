@@ -1,0 +1,158 @@
+// Plans that are many, moved, closed, used by other threads, or outlive MPI.
+#include <malloc.h>
+
+#include <array>
+#include <memory>
+#include <thread>
+
+#ifdef FLEETFFT_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
+#include "fleetfft/fleetfft.hpp"
+#include "tests/api/harness/fixture.hpp"
+#include "transport/communicator.hpp"
+
+namespace fleetfft::test {
+namespace {
+
+// MPI gives a new communicator the lowest free handle, so one that was leaked moves this number.
+int next_communicator_handle(MPI_Comm parent) {
+  MPI_Comm probe = MPI_COMM_NULL;
+  MPI_Comm_dup(parent, &probe);
+  const int handle = MPI_Comm_c2f(probe);
+  MPI_Comm_free(&probe);
+  return handle;
+}
+
+// Leaked GPU memory shows here too, through the driver's records; the GPU's own figure moves with other processes.
+double heap_bytes() { return static_cast<double>(mallinfo2().uordblks); }
+
+void expect_no_growth(MPI_Comm group, const Spec& spec, int cycles) {
+  const auto plan_repeatedly = [&](int count) {
+    for (int cycle = 0; cycle < count; ++cycle) make_plan(group, spec);
+  };
+  plan_repeatedly(10);
+  const int handle = next_communicator_handle(group);
+  const double bytes = heap_bytes();
+  plan_repeatedly(cycles);
+  EXPECT_EQ(next_communicator_handle(group), handle);
+  EXPECT_LT(heap_bytes() - bytes, 256 << 10);
+  Runner(group, spec).expect_matches(example_r(spec));
+}
+
+// A stream that does not wait for the default one; null on the host.
+std::shared_ptr<CUstream_st> make_stream([[maybe_unused]] const Plan& plan) {
+#ifdef FLEETFFT_CUDA
+  if (plan.backend() == Backend::cuda) {
+    cudaStream_t stream = nullptr;
+    EXPECT_EQ(cudaSetDevice(plan.device()), cudaSuccess);
+    EXPECT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+    return {stream, cudaStreamDestroy};
+  }
+#endif
+  return nullptr;
+}
+
+void on_two_threads(const std::function<void(int)>& work) {
+  const std::jthread first(work, 0);
+  const std::jthread second(work, 1);
+}
+
+API_SUITE(Lifetime);
+
+TEST_P(Lifetime, PlanningInALoopLeaksNoCommunicatorsOrMemory) {
+  const Spec spec = targeted({.shape = {8, 8, 8}, .options = {.grid = {2, 2}}});
+  on_ranks(4, [&](MPI_Comm group) { expect_no_growth(group, spec, on_gpu() ? 100 : 5000); });
+}
+
+TEST_P(Lifetime, PlanningInALoopOnOneRankLeaksNoMemory) {
+  on_ranks(1, [&](MPI_Comm group) { expect_no_growth(group, targeted({{6, 8, 10}}), 1000); });
+}
+
+TEST_P(Lifetime, TwoThreadsRunPlansThatAThirdMade) {
+  on_ranks(2, [&](MPI_Comm group) {
+    const Spec spec = targeted({{6, 8, 10}});
+    std::array<MPI_Comm, 2> communicators{};
+    std::vector<std::shared_ptr<CUstream_st>> streams;
+    std::vector<Runner> runners;
+    for (MPI_Comm& communicator : communicators) {
+      MPI_Comm_dup(group, &communicator);
+      Runner& runner = runners.emplace_back(communicator, spec);
+      runner.use_stream(streams.emplace_back(make_stream(runner.plan())).get());
+    }
+    on_two_threads([&](int thread) {
+      Field field = field_r(spec.shape);
+      for (Exact& value : field.values) value *= thread + 1;
+      for (int round = 0; round < 100; ++round)
+        EXPECT_EQ(runners[thread].transform(Direction::forward, field).values[0], Exact(27 * (thread + 1)));
+    });
+    runners.clear();
+    for (MPI_Comm& communicator : communicators) MPI_Comm_free(&communicator);
+  });
+}
+
+TEST_P(Lifetime, TwoThreadsPlanTheSameKernelsAtOnce) {
+  on_ranks(1, [&](MPI_Comm /*group*/) {
+    const Spec spec = targeted({{9, 4, 12}});
+    const Example example = random_example(spec);
+    on_two_threads([&](int /*thread*/) {
+      Runner(Plan(spec.shape, spec.domain, spec.precision, spec.options), MPI_COMM_NULL, spec).expect_matches(example);
+    });
+  });
+}
+
+TEST_P(Lifetime, MovedPlanWorksAndClosedPlanRefuses) {
+  on_ranks(2, [&](MPI_Comm group) {
+    const Spec spec = targeted({{6, 8, 10}});
+    Runner runner(group, spec);
+    runner.plan() = make_plan(group, spec);
+    runner.expect_matches(example_r(spec));
+    runner.plan().close();
+    expect_error(Status::invalid_argument, "closed", [&] { runner.plan().forward(nullptr, nullptr); });
+  });
+}
+
+TEST_P(Lifetime, ArrayOutlivesItsPlan) {
+  on_ranks(1, [&](MPI_Comm group) {
+    auto field = ComplexPlan<double>(group, {6, 8, 10}, targeted({}).options).make_field();
+    const std::vector<std::complex<double>> values(480, {1, 2});
+    field.upload(values);
+    EXPECT_EQ(field.download(), values);
+  });
+}
+
+TEST_P(Lifetime, DestructorWaitsForNoOtherRank) {
+  on_ranks(2, [&](MPI_Comm group) {
+    const Spec spec = targeted({{6, 8, 10}});
+    auto runner = std::make_unique<Runner>(group, spec);
+    runner->expect_matches(example_r(spec));
+    if (rank_in(group) == 0) runner.reset();
+    MPI_Barrier(group);
+  });
+}
+
+API_SUITE(OutsideMpi);
+
+// One test, as a process can start MPI only once. It needs the flag --no-mpi-init.
+TEST_P(OutsideMpi, SerialPlansNeedNoMpiAndOthersMayOutliveIt) {
+  if (mpi_is_running()) GTEST_SKIP() << "needs --no-mpi-init";
+  const Spec spec = targeted({{6, 8, 10}});
+  const Example r = example_r(spec);
+  Runner serial(Plan(spec.shape, spec.domain, spec.precision, spec.options), MPI_COMM_NULL, spec);
+  serial.expect_matches(r);
+  expect_error(Status::invalid_argument, "MPI_Init", [&] { make_plan(MPI_COMM_WORLD, spec); });
+
+  MPI_Init(nullptr, nullptr);
+  auto local = std::make_unique<Runner>(MPI_COMM_WORLD, spec);
+  static Runner until_exit(MPI_COMM_WORLD, spec);
+  local->expect_matches(r);
+  until_exit.expect_matches(r);
+  MPI_Finalize();
+
+  local.reset();
+  serial.expect_matches(r);
+}
+
+}  // namespace
+}  // namespace fleetfft::test

@@ -1,0 +1,157 @@
+// Bad requests give every rank the same clear error, and leave the ranks able to go on.
+#include <complex>
+
+#include "fleetfft/fleetfft.hpp"
+#include "tests/api/harness/fixture.hpp"
+
+namespace fleetfft::test {
+namespace {
+
+const Shape kShape{6, 8, 10};
+
+void expect_refused(const std::string& words, const std::function<void()>& call) {
+  expect_error(Status::invalid_argument, words, call);
+}
+
+void* shifted(const Buffer& buffer, std::size_t bytes) { return static_cast<char*>(buffer.data()) + bytes; }
+
+API_SUITE(Refusals);
+
+TEST_P(Refusals, BadShapesAxesAndGridsAreNamed) {
+  const std::vector<std::pair<std::string, Spec>> requests{
+      {"0 axes", {}},
+      {"5 axes", {{2, 2, 2, 2, 2}}},
+      {"several fields", {.shape = {2, 2, 2, 2}, .options = {.fields = 2}}},
+      {"length 0", {{4, 0, 4}}},
+      {"length -3", {{4, 4, -3}}},
+      {"length 11", {{4, 11, 4}}},
+      {"length 1073741825", {{4, 4, (Index{1} << 30) + 1}}},
+      {"points", {.shape = {1 << 30, 1 << 30, 4}, .options = {.axes = {2}}}},
+      {"fields is 0", {.shape = kShape, .options = {.fields = 0}}},
+      {"axis 3 is out of range", {.shape = kShape, .options = {.axes = {3}}}},
+      {"axis -4 is out of range", {.shape = kShape, .options = {.axes = {-4}}}},
+      {"axis 2 is repeated", {.shape = kShape, .options = {.axes = {2, -1}}}},
+      {"grid 3x2", {.shape = kShape, .options = {.grid = {3, 2}}}},
+      {"grid -2x-2", {.shape = kShape, .options = {.grid = {-2, -2}}}},
+      {"not a slab", {.shape = kShape, .options = {.decomposition = Decomposition::slab, .grid = {2, 2}}}},
+      {"three axes", {.shape = {8, 8}, .options = {.grid = {2, 2}}}},
+      {"one axis", {{64}}}};
+  on_ranks(4, [&](MPI_Comm group) {
+    for (const auto& request : requests) {
+      const Spec spec = targeted(request.second);
+      expect_refused(request.first, [&] { make_plan(group, spec); });
+      expect_refused(request.first, [&] { describe(spec.shape, spec.domain, spec.precision, spec.options, 4); });
+    }
+  });
+}
+
+TEST_P(Refusals, RanksThatDoNotExistAreRefused) {
+  expect_refused("rank", [] { describe(kShape, Domain::real, Precision::f32, {}, 0, 0); });
+  expect_refused("rank 4", [] { describe(kShape, Domain::real, Precision::f32, {}, 4, 4); });
+  expect_refused("MPI_COMM_NULL", [] { make_plan(MPI_COMM_NULL, targeted({kShape})); });
+  on_ranks(4, [&](MPI_Comm group) {
+    const Plan plan = make_plan(group, targeted({kShape}));
+    expect_refused("rank 4", [&] { plan.field_layout(4); });
+    expect_refused("rank -1", [&] { plan.spectrum_layout(-1); });
+  });
+}
+
+TEST_P(Refusals, RanksThatDisagreeAllLearnOfIt) {
+  const std::vector<Spec> dissents{{{6, 8, 12}},
+                                   {{6, 8}},
+                                   {kShape, Domain::real},
+                                   {kShape, Domain::complex, Precision::f32},
+                                   {.shape = kShape, .options = {.fields = 2}},
+                                   {.shape = kShape, .options = {.axes = {0, 1}}},
+                                   {.shape = kShape, .options = {.norm = Norm::ortho}},
+                                   {.shape = kShape, .options = {.in_place = true}},
+                                   {.shape = kShape, .options = {.spectrum_boxes = SpectrumBoxes::natural}},
+                                   {.shape = kShape, .options = {.directions = Directions::forward}},
+                                   {.shape = kShape, .options = {.grid = {1, 4}}}};
+  on_ranks(4, [&](MPI_Comm group) {
+    const auto plan_with = [&](const Spec& odd) {
+      make_plan(group, targeted(rank_in(group) == 2 ? odd : Spec{kShape}));
+    };
+    for (const Spec& dissent : dissents) {
+      SCOPED_TRACE(text_of(dissent));
+      expect_refused("rank 2", [&] { plan_with(dissent); });
+    }
+    expect_refused("rank 2", [&] { plan_with({{6, 0, 10}}); });
+  });
+  expect_r_matches(4, {kShape});
+}
+
+TEST_P(Refusals, OneRankShortOfMemoryFailsAll) {
+  on_ranks(4, [&](MPI_Comm group) {
+    const Spec spec = targeted({.shape = kShape, .options = {.memory_limit = rank_in(group) == 3 ? 1000U : 0U}});
+    expect_error(Status::out_of_memory, "rank 3", [&] { make_plan(group, spec); });
+  });
+  expect_r_matches(4, {kShape});
+}
+
+TEST_P(Refusals, FieldTooLargeSaysHowManyRanksWouldDo) {
+  on_ranks(2, [&](MPI_Comm group) {
+    const Spec spec = targeted({.shape = {4096, 4096, 4096}, .options = {.fields = 16}});
+    expect_error(Status::out_of_memory, "ranks or more", [&] { make_plan(group, spec); });
+  });
+}
+
+TEST_P(Refusals, BadPieceLimitIsNamed) {
+  const ScopedVariable limit("FLEETFFT_PIECE_BYTES", "plenty");
+  on_ranks(4, [&](MPI_Comm group) { expect_refused("plenty", [&] { make_plan(group, targeted({kShape})); }); });
+}
+
+TEST_P(Refusals, BadPointersAreRefusedBeforeAnythingRuns) {
+  on_ranks(1, [&](MPI_Comm group) {
+    const Spec spec = targeted({kShape});
+    Runner runner(group, spec);
+    Plan& plan = runner.plan();
+    const std::size_t bytes = plan.description().field_bytes;
+    const Buffer memory = plan.make_buffer(3 * bytes);
+    expect_refused("null", [&] { plan.forward(nullptr, memory.data()); });
+    expect_refused("null", [&] { plan.inverse(memory.data(), nullptr); });
+    expect_refused("overlap", [&] { plan.forward(memory.data(), memory.data()); });
+    expect_refused("overlap", [&] { plan.inverse(memory.data(), shifted(memory, bytes - 16)); });
+    if (on_gpu()) {
+      Bytes on_host(bytes);
+      expect_refused("GPU", [&] { plan.forward(on_host.data(), memory.data()); });
+      expect_refused("align", [&] { plan.forward(memory.data(), shifted(memory, bytes + 4)); });
+    }
+    runner.expect_matches(example_r(spec));
+  });
+}
+
+TEST_P(Refusals, ShortArraysAndCopiesPastTheEndAreRefused) {
+  on_ranks(1, [&](MPI_Comm group) {
+    ComplexPlan<double> plan(group, kShape, targeted({}).options);
+    const auto field = plan.make_field();
+    const auto spectrum = plan.make_spectrum();
+    expect_refused("field", [&] { plan.forward({field.data(), field.size() - 1}, spectrum); });
+    expect_refused("spectrum", [&] { plan.inverse({spectrum.data(), spectrum.size() - 1}, field); });
+    Buffer buffer = plan.make_buffer(16);
+    Bytes bytes(32);
+    expect_refused("16", [&] { buffer.upload(bytes.data(), 17); });
+    expect_refused("16", [&] { buffer.download(bytes.data(), 8, 9); });
+  });
+}
+
+TEST_P(Refusals, UnplannedDirectionIsRefused) {
+  on_ranks(1, [&](MPI_Comm group) {
+    Plan plan = make_plan(group, targeted({.shape = kShape, .options = {.directions = Directions::forward}}));
+    expect_refused("inverse", [&] { plan.inverse(plan.make_spectrum().data(), plan.make_field().data()); });
+  });
+}
+
+TEST_P(Refusals, MissingShortOrMisalignedWorkspaceIsRefused) {
+  on_ranks(4, [&](MPI_Comm group) {
+    Plan plan = make_plan(group, targeted({.shape = kShape, .options = {.caller_workspace = true}}));
+    const std::size_t bytes = plan.description().workspace_bytes;
+    const Buffer workspace = plan.make_buffer(bytes + 16);
+    expect_refused("workspace", [&] { plan.forward(plan.make_field().data(), plan.make_spectrum().data()); });
+    expect_refused("workspace", [&] { plan.set_workspace(workspace.data(), bytes - 1); });
+    expect_refused("align", [&] { plan.set_workspace(shifted(workspace, 4), bytes); });
+  });
+}
+
+}  // namespace
+}  // namespace fleetfft::test
