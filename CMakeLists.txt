@@ -15,7 +15,7 @@ set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(CUDAToolkit 12.1 QUIET)
+find_package(CUDAToolkit 12.8 QUIET)
 
 option(FLEETFFT_CUDA "Build the GPU back end (needs the CUDA Toolkit and NCCL)" ${CUDAToolkit_FOUND})
 option(FLEETFFT_APPS "Build the fleetfft command and the examples" ${PROJECT_IS_TOP_LEVEL})

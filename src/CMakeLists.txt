@@ -1,16 +1,64 @@
 add_library(fleetfft STATIC
+  api/blueprint.cpp
+  api/buffer.cpp
+  api/placement.cpp
+  api/plan.cpp
+  api/program.cpp
+  geometry/box.cpp
+  host/host_device.cpp
+  host/host_passes.cpp
+  plan/layouts.cpp
+  plan/lowering.cpp
+  plan/planner.cpp
+  plan/problem.cpp
+  plan/radices.cpp
+  plan/route.cpp
+  plan/scratch.cpp
+  plan/tables.cpp
+  plan/tiling.cpp
+  plan/transpose.cpp
   support/names.cpp
-  transport/communicator.cpp)
+  transport/communicator.cpp
+  transport/mpi_wire.cpp)
 add_library(fleetfft::fleetfft ALIAS fleetfft)
 target_compile_features(fleetfft PUBLIC cxx_std_20)
 target_include_directories(fleetfft PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_link_libraries(fleetfft PUBLIC MPI::MPI_CXX PRIVATE fmt::fmt Threads::Threads)
+set_source_files_properties(api/plan.cpp PROPERTIES COMPILE_DEFINITIONS FLEETFFT_VERSION="${PROJECT_VERSION}")
 
 # For the application and the tests, which also use the headers under src/.
 add_library(fleetfft_internal INTERFACE)
 target_include_directories(fleetfft_internal INTERFACE .)
 target_link_libraries(fleetfft_internal INTERFACE fleetfft fmt::fmt)
-if(FLEETFFT_CUDA)
-  target_compile_definitions(fleetfft_internal INTERFACE FLEETFFT_CUDA)
-  target_link_libraries(fleetfft_internal INTERFACE CUDA::cudart_static)
+
+if(NOT FLEETFFT_CUDA)
+  target_sources(fleetfft PRIVATE cuda/no_gpu.cpp)
+  return()
 endif()
+
+find_package(CUDAToolkit 12.8 REQUIRED)
+set(nccl_hints ${NCCL_ROOT} $ENV{NCCL_ROOT} $ENV{NCCL_HOME} ${CUDAToolkit_LIBRARY_ROOT} ${CUDAToolkit_TARGET_DIR})
+find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${nccl_hints} ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES include REQUIRED)
+find_library(NCCL_LIBRARY nccl HINTS ${nccl_hints} ${CUDAToolkit_LIBRARY_DIR} PATH_SUFFIXES lib REQUIRED)
+
+file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*.cuh)
+add_custom_command(
+  OUTPUT kernel_sources.cpp
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${kernel_files}" -DOUTPUT=kernel_sources.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  DEPENDS ${kernel_files} ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  VERBATIM)
+
+target_sources(fleetfft PRIVATE
+  cuda/compiler.cpp
+  cuda/cubins.cpp
+  cuda/disk_cache.cpp
+  cuda/gpu_device.cpp
+  cuda/nccl_communicator.cpp
+  cuda/nccl_wire.cpp
+  cuda/runtime.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.cpp)
+target_include_directories(fleetfft SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+target_link_libraries(fleetfft PRIVATE CUDA::cudart_static CUDA::nvrtc ${NCCL_LIBRARY})
+target_compile_definitions(fleetfft_internal INTERFACE FLEETFFT_CUDA)
+target_link_libraries(fleetfft_internal INTERFACE CUDA::cudart_static)

@@ -33,8 +33,8 @@ struct Description {
   double inverse_scale = 1;
 };
 
-// What `rank` of `ranks` would hold, with no MPI, GPU or allocation. The workspace is that of an H100, or the CPU's
-// where the options name the host back end.
+// What `rank` of `ranks` would hold, with no MPI, GPU or allocation. The workspace is that of an H100 and of the
+// CPU; another GPU's differs by at most its L2 cache's size.
 Description describe(const Shape& shape, Domain domain, Precision precision, const Options& options = {}, int ranks = 1,
                      int rank = 0);
 

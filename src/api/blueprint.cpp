@@ -1,0 +1,76 @@
+#include "api/blueprint.hpp"
+
+#include <algorithm>
+
+#include "plan/layouts.hpp"
+#include "support/fail.hpp"
+#include "support/names.hpp"
+
+namespace fleetfft {
+namespace {
+
+std::size_t bytes_sent(const Schedule& schedule) {
+  std::size_t bytes = 0;
+  for (const Step& step : schedule.steps)
+    if (const auto* exchange = std::get_if<Exchange>(&step))
+      for (const Message& message : exchange->sends) bytes += message.bytes;
+  return bytes;
+}
+
+// Rank 0 has the largest share.
+bool fits(const Problem& problem, const Options& options, const DeviceLimits& limits, int ranks, std::size_t capacity) {
+  try {
+    return Blueprint(problem, options, limits, ranks, 0).total_bytes <= capacity;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+bool includes(Directions directions, Direction direction) {
+  return directions != (direction == Direction::forward ? Directions::inverse : Directions::forward);
+}
+
+Blueprint::Blueprint(const Problem& problem, const Options& options, const DeviceLimits& limits, int ranks, int rank) {
+  const Strategy strategy{choose_grid(problem, ranks, options.decomposition, options.grid), limits};
+  const CallerArrays arrays = caller_arrays(problem, strategy.grid, rank);
+  description = {.grid = strategy.grid,
+                 .field = public_layout(problem, arrays.field, false),
+                 .spectrum = public_layout(problem, arrays.spectrum, true),
+                 .field_bytes = static_cast<std::size_t>(arrays.field.bytes),
+                 .spectrum_bytes = static_cast<std::size_t>(arrays.spectrum.bytes),
+                 .points = problem.points(),
+                 .forward_scale = problem.scale(Direction::forward),
+                 .inverse_scale = problem.scale(Direction::inverse)};
+  for (const Direction direction : {Direction::inverse, Direction::forward}) {
+    if (!includes(options.directions, direction)) continue;
+    Schedule& schedule = schedules[static_cast<int>(direction)];
+    schedule = make_schedule(problem, strategy, direction, rank);
+    description.workspace_bytes = std::max<std::size_t>(description.workspace_bytes, schedule.workspace_bytes);
+    description.wire_bytes = bytes_sent(schedule);
+  }
+  total_bytes =
+      description.field_bytes + (problem.in_place ? 0 : description.spectrum_bytes) + description.workspace_bytes;
+}
+
+void fail_for_memory(const Problem& problem, Options options, const DeviceLimits& limits, int ranks, std::size_t needed,
+                     std::size_t capacity) {
+  constexpr int kMostRanks = 1 << 16;
+  options.grid = {};
+  int enough = ranks + 1;
+  while (enough <= kMostRanks && !fits(problem, options, limits, enough, capacity)) enough += 1 + enough / 32;
+  fail(Status::out_of_memory, "{} needs {} a rank on {} rank{}; {} of memory is available to each. {}", problem.name(),
+       name_of_bytes(static_cast<double>(needed)), ranks, ranks == 1 ? "" : "s",
+       name_of_bytes(static_cast<double>(capacity)),
+       enough <= kMostRanks ? fmt::format("Use {} ranks or more, each with as much.", enough)
+                            : fmt::format("Even {} ranks would not do.", kMostRanks));
+}
+
+Description describe(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks,
+                     int rank) {
+  if (rank < 0 || rank >= ranks) refuse("there is no rank {} among {}", rank, ranks);
+  return Blueprint(make_problem(shape, domain, precision, options), options, {}, ranks, rank).description;
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "fleetfft/plan.hpp"
+#include "plan/planner.hpp"
+
+namespace fleetfft {
+
+// One rank's schedules and sizes, before anything is allocated.
+struct Blueprint {
+  Blueprint(const Problem& problem, const Options& options, const DeviceLimits& limits, int ranks, int rank);
+
+  // Field, spectrum and workspace together.
+  std::size_t total_bytes = 0;
+  Description description;
+  std::array<Schedule, 2> schedules;  // by Direction; empty for one that was not asked for
+};
+
+bool includes(Directions directions, Direction direction);
+
+// Throws the error for a rank that has only `capacity` bytes, with a rank count that would do.
+[[noreturn]] void fail_for_memory(const Problem& problem, Options options, const DeviceLimits& limits, int ranks,
+                                  std::size_t needed, std::size_t capacity);
+
+}  // namespace fleetfft

@@ -1,0 +1,81 @@
+#include "cuda/compiler.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nvrtc.h>
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <vector>
+
+#include "cuda/kernel_sources.hpp"
+#include "support/fail.hpp"
+
+namespace fleetfft {
+namespace {
+
+void check_nvrtc(nvrtcResult status, const char* call) {
+  if (status != NVRTC_SUCCESS) fail(Status::failure, "{} failed: {}", call, nvrtcGetErrorString(status));
+}
+
+std::string toolchain_name() {
+  int major = 0;
+  int minor = 0;
+  check_nvrtc(nvrtcVersion(&major, &minor), "nvrtcVersion");
+  std::string sources;
+  for (const KernelSource& source : kernel_sources()) sources += source.text;
+  return fmt::format("NVRTC {}.{}, sources {:016x}", major, minor, std::hash<std::string>{}(sources));
+}
+
+}  // namespace
+
+std::string make_stub(const kernels::PassRecipe& recipe, int architecture) {
+  static const std::string toolchain = toolchain_name();
+  const auto words = std::bit_cast<std::array<int, sizeof recipe / sizeof(int)>>(recipe);
+  return fmt::format(R"(// sm_{}
+// {}
+#include "recipe.cuh"
+namespace fleetfft::kernels {{
+struct Words {{ int values[{}]; }};
+constexpr PassRecipe kRecipe = __builtin_bit_cast(PassRecipe, Words{{{{{}}}}});
+}}
+#include "gpu.cuh"
+)",
+                     architecture, toolchain, words.size(), fmt::join(words, ","));
+}
+
+Compiled compile(const std::string& stub) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const KernelSource& source : kernel_sources()) {
+    names.push_back(source.name);
+    texts.push_back(source.text);
+  }
+  nvrtcProgram program = nullptr;
+  check_nvrtc(
+      nvrtcCreateProgram(&program, stub.c_str(), "stub.cu", static_cast<int>(names.size()), texts.data(), names.data()),
+      "nvrtcCreateProgram");
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
+
+  const std::string architecture = stub.substr(3, stub.find('\n') - 3);
+  const std::string target = "--gpu-architecture=" + architecture;
+  const std::array options{target.c_str(), "--std=c++20", "--device-as-default-execution-space", "--minimal",
+                           "--ptxas-options=--verbose"};
+  const nvrtcResult status = nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+
+  Compiled compiled;
+  std::size_t bytes = 0;
+  check_nvrtc(nvrtcGetProgramLogSize(program, &bytes), "nvrtcGetProgramLogSize");
+  compiled.log.resize(bytes - 1);
+  check_nvrtc(nvrtcGetProgramLog(program, compiled.log.data()), "nvrtcGetProgramLog");
+  if (status != NVRTC_SUCCESS)
+    fail(Status::failure, "NVRTC cannot compile a kernel for {}: {}\n{}", architecture, nvrtcGetErrorString(status),
+         compiled.log);
+  check_nvrtc(nvrtcGetCUBINSize(program, &bytes), "nvrtcGetCUBINSize");
+  compiled.cubin.resize(bytes);
+  check_nvrtc(nvrtcGetCUBIN(program, compiled.cubin.data()), "nvrtcGetCUBIN");
+  return compiled;
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,23 @@
+// From a recipe to machine code. Needs no GPU and no driver.
+#pragma once
+
+#include <string>
+
+#include "kernels/recipe.cuh"
+
+namespace fleetfft {
+
+inline constexpr const char* kKernelName = "fleetfft_pass";
+
+// The few lines that NVRTC compiles. They name the architecture (90 for sm_90), the compiler and the kernels' sources
+// too, so equal stubs mean equal code.
+std::string make_stub(const kernels::PassRecipe& recipe, int architecture);
+
+struct Compiled {
+  std::string cubin;
+  std::string log;  // with the assembler's count of registers and spills
+};
+
+Compiled compile(const std::string& stub);
+
+}  // namespace fleetfft

@@ -1,0 +1,20 @@
+// All that the rest of the library asks of CUDA and NCCL. A build without them has no_gpu.cpp instead.
+#pragma once
+
+#include "transport/device.hpp"
+#include "transport/wire.hpp"
+
+namespace fleetfft {
+
+// Empty where this process can use a GPU.
+std::string why_no_gpu();
+
+// GPU `wanted`; or for -1 the calling thread's, or failing that the node-local rank's, which becomes the thread's.
+std::shared_ptr<Device> make_gpu_device(int wanted, int local_rank);
+
+// Collective. Plans made from one `parent` on one GPU share an NCCL communicator.
+std::unique_ptr<Wire> make_nccl_wire(const Communicator& communicator, MPI_Comm parent,
+                                     const std::shared_ptr<Device>& device,
+                                     const std::vector<const Exchange*>& exchanges);
+
+}  // namespace fleetfft

@@ -1,0 +1,195 @@
+#include "cuda/gpu_device.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "cuda/compiler.hpp"
+#include "cuda/cubins.hpp"
+#include "cuda/gpu.hpp"
+#include "support/fail.hpp"
+
+namespace fleetfft {
+namespace {
+
+// Kernels stay loaded until the process ends, so planning a transform again costs no compilation and no file.
+class LoadedKernels {
+ public:
+  static LoadedKernels& instance() {
+    static LoadedKernels kernels;
+    return kernels;
+  }
+
+  bool has(const std::string& stub) {
+    const std::lock_guard lock(mutex_);
+    return kernels_.contains(stub);
+  }
+
+  cudaKernel_t find_or_load(const std::string& stub, const std::map<std::string, std::string>& cubins) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = kernels_.find(stub); found != kernels_.end()) return found->second;
+    cudaLibrary_t library = nullptr;
+    cudaKernel_t kernel = nullptr;
+    check_cuda(cudaLibraryLoadData(&library, cubins.at(stub).data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+               "cudaLibraryLoadData");
+    check_cuda(cudaLibraryGetKernel(&kernel, library, kKernelName), "cudaLibraryGetKernel");
+    return kernels_[stub] = kernel;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, cudaKernel_t> kernels_;
+};
+
+}  // namespace
+
+std::string why_no_gpu() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) return "";
+  cudaGetLastError();
+  return status == cudaErrorInsufficientDriver
+             ? fmt::format("no NVIDIA driver for CUDA {} is installed", CUDART_VERSION / 1000)
+             : cudaGetErrorString(status);
+}
+
+std::shared_ptr<Device> make_gpu_device(int wanted, int local_rank) {
+  int count = 0;
+  check_cuda(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
+  if (wanted < -1 || wanted >= count) refuse("there is no GPU {}: this rank sees {}", wanted, count);
+  // Under per-task binding each rank sees one GPU, whose number is 0.
+  if (wanted >= 0 || current_context() == nullptr)
+    check_cuda(cudaSetDevice(wanted >= 0 ? wanted : local_rank % count), "cudaSetDevice");
+  return std::make_shared<GpuDevice>();
+}
+
+GpuDevice::GpuDevice() {
+  check_cuda(cudaGetDevice(&ordinal_), "cudaGetDevice");
+  check_cuda(cudaGetDeviceProperties(&properties_, ordinal_), "cudaGetDeviceProperties");
+}
+
+DeviceLimits GpuDevice::limits() const {
+  return {properties_.l2CacheSize, properties_.multiProcessorCount,
+          static_cast<int>(properties_.sharedMemPerBlockOptin),
+          static_cast<int>(properties_.sharedMemPerMultiprocessor)};
+}
+
+std::size_t GpuDevice::free_bytes() const {
+  const ContextScope scope(context_);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+  return free;
+}
+
+void* GpuDevice::allocate(std::size_t bytes) {
+  const ContextScope scope(context_);
+  void* memory = nullptr;
+  const cudaError_t status = cudaMalloc(&memory, bytes);
+  if (status != cudaErrorMemoryAllocation) {
+    check_cuda(status, "cudaMalloc");
+    return memory;
+  }
+  cudaGetLastError();
+  return nullptr;
+}
+
+void GpuDevice::release(void* memory) noexcept {
+  const ContextScope scope(context_);
+  cudaFree(memory);
+}
+
+std::shared_ptr<char> GpuDevice::allocate_staging(std::size_t bytes) {
+  const ContextScope scope(context_);
+  void* memory = nullptr;
+  check_cuda(cudaMallocHost(&memory, bytes), "cudaMallocHost");
+  return {static_cast<char*>(memory), [context = context_](char* pinned) {
+            const ContextScope freeing(context);
+            cudaFreeHost(pinned);
+          }};
+}
+
+void GpuDevice::copy(void* to, const void* from, std::size_t bytes, Stream stream) {
+  const ContextScope scope(context_);
+  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "cudaMemcpyAsync");
+}
+
+bool GpuDevice::can_reach(const void* memory) const {
+  const ContextScope scope(context_);
+  cudaPointerAttributes attributes{};
+  check_cuda(cudaPointerGetAttributes(&attributes, memory), "cudaPointerGetAttributes");
+  return attributes.type == cudaMemoryTypeManaged ||
+         (attributes.type == cudaMemoryTypeDevice && attributes.device == ordinal_);
+}
+
+std::vector<Launcher> GpuDevice::load(const Communicator& communicator,
+                                      const std::vector<kernels::PassRecipe>& recipes) {
+  std::vector<std::string> stubs;
+  std::set<std::string> missing;
+  for (const kernels::PassRecipe& recipe : recipes) {
+    stubs.push_back(make_stub(recipe, 10 * properties_.major + properties_.minor));
+    if (!LoadedKernels::instance().has(stubs.back())) missing.insert(stubs.back());
+  }
+  const std::map<std::string, std::string> cubins = obtain_cubins(communicator, missing);
+  std::vector<Launcher> launchers;
+  communicator.agree([&] {
+    const ContextScope scope(context_);
+    for (std::size_t index = 0; index < recipes.size(); ++index)
+      launchers.push_back(make_launcher(LoadedKernels::instance().find_or_load(stubs[index], cubins), recipes[index]));
+  });
+  return launchers;
+}
+
+// These calls also finish the lazy load, which could otherwise wait on a running exchange at the first launch.
+Launcher GpuDevice::make_launcher(cudaKernel_t kernel, const kernels::PassRecipe& recipe) const {
+  const int shared_bytes = recipe.shared_bytes();
+  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+             "cudaFuncSetAttribute");
+  int blocks_an_sm = 0;
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_an_sm, kernel, recipe.threads, shared_bytes),
+             "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+  const unsigned most_blocks = recipe.sweep_count == 2 && (recipe.variant & 1) ? blocks_an_sm * properties_.multiProcessorCount : ~0U;
+  return [kernel, shared_bytes, most_blocks, threads = recipe.threads, context = context_, TEMP = recipe.sweep_count == 2](
+             const kernels::PassArguments& arguments, Stream stream) {
+    const ContextScope scope(context);
+    if (TEMP) cudaMemsetAsync(arguments.counters, 0, 8 + 8 * arguments.order.groups, stream);
+    void* parameter = const_cast<kernels::PassArguments*>(&arguments);
+    check_cuda(cudaLaunchKernel(kernel, std::min(arguments.tiles, most_blocks), threads, &parameter, shared_bytes, stream),
+               "cudaLaunchKernel");
+  };
+}
+
+void GpuDevice::synchronize(Stream stream) {
+  const ContextScope scope(context_);
+  check_cuda(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+}
+
+bool GpuDevice::is_capturing(Stream stream) const {
+  const ContextScope scope(context_);
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check_cuda(cudaStreamIsCapturing(stream, &status), "cudaStreamIsCapturing");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+std::vector<double> GpuDevice::time(std::size_t count, const std::function<void(std::size_t)>& step, Stream stream) {
+  const ContextScope scope(context_);
+  std::vector<std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>> marks;
+  while (marks.size() <= count) {
+    cudaEvent_t event = nullptr;
+    check_cuda(cudaEventCreate(&event), "cudaEventCreate");
+    marks.emplace_back(event, cudaEventDestroy);
+  }
+  for (std::size_t index = 0; index <= count; ++index) {
+    check_cuda(cudaEventRecord(marks[index].get(), stream), "cudaEventRecord");
+    if (index < count) step(index);
+  }
+  synchronize(stream);
+  std::vector<double> milliseconds;
+  for (std::size_t index = 0; index < count; ++index) {
+    float elapsed = 0;
+    check_cuda(cudaEventElapsedTime(&elapsed, marks[index].get(), marks[index + 1].get()), "cudaEventElapsedTime");
+    milliseconds.push_back(elapsed);
+  }
+  return milliseconds;
+}
+
+}  // namespace fleetfft

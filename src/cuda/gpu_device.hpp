@@ -1,0 +1,41 @@
+#pragma once
+
+#include "cuda/runtime.hpp"
+#include "transport/device.hpp"
+
+namespace fleetfft {
+
+class GpuDevice final : public Device {
+ public:
+  GpuDevice();  // the calling thread's
+
+  CUctx_st* context() const { return context_; }
+
+  int ordinal() const override { return ordinal_; }
+  std::string name() const override { return properties_.name; }
+  std::string identity() const override { return {properties_.uuid.bytes, sizeof properties_.uuid.bytes}; }
+  DeviceLimits limits() const override;
+  std::size_t capacity(int sharers) const override { return properties_.totalGlobalMem / sharers; }
+  std::size_t free_bytes() const override;
+
+  void* allocate(std::size_t bytes) override;
+  void release(void* memory) noexcept override;
+  std::shared_ptr<char> allocate_staging(std::size_t bytes) override;
+  void copy(void* to, const void* from, std::size_t bytes, Stream stream) override;
+  bool can_reach(const void* memory) const override;
+
+  std::vector<Launcher> load(const Communicator& communicator,
+                             const std::vector<kernels::PassRecipe>& recipes) override;
+  void synchronize(Stream stream) override;
+  bool is_capturing(Stream stream) const override;
+  std::vector<double> time(std::size_t count, const std::function<void(std::size_t)>& step, Stream stream) override;
+
+ private:
+  Launcher make_launcher(cudaKernel_t kernel, const kernels::PassRecipe& recipe) const;
+
+  CUctx_st* context_ = current_context();
+  int ordinal_ = 0;
+  cudaDeviceProp properties_{};
+};
+
+}  // namespace fleetfft

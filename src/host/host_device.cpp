@@ -1,0 +1,81 @@
+#include "host/host_device.hpp"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "host/host_passes.hpp"
+#include "support/fail.hpp"
+
+namespace fleetfft {
+namespace {
+
+// A line such as "MemAvailable: 1024 kB".
+std::size_t read_kibibytes(const char* path, const std::string& key) {
+  std::ifstream file(path);
+  std::size_t kibibytes = 0;
+  for (std::string word; file >> word;)
+    if (word == key && file >> kibibytes) return kibibytes << 10;
+  fail(Status::failure, "cannot read {} from {}", key, path);
+}
+
+class HostDevice final : public Device {
+ public:
+  int ordinal() const override { return -1; }
+  std::string name() const override { return "CPU"; }
+  std::string identity() const override {
+    char host[256] = {};
+    gethostname(host, sizeof host - 1);
+    return host;
+  }
+  DeviceLimits limits() const override { return {}; }
+  std::size_t capacity(int sharers) const override {
+    return free_bytes() / sharers + read_kibibytes("/proc/self/status", "VmRSS:");
+  }
+  std::size_t free_bytes() const override { return read_kibibytes("/proc/meminfo", "MemAvailable:"); }
+
+  void* allocate(std::size_t bytes) override {
+    // Linux grants more than it has, and kills the process that touches it.
+    constexpr std::size_t kWorthChecking = std::size_t{64} << 20;
+    if (bytes > kWorthChecking && bytes > free_bytes()) return nullptr;
+    void* memory = nullptr;
+    return posix_memalign(&memory, 256, bytes) == 0 ? memory : nullptr;
+  }
+  void release(void* memory) noexcept override { std::free(memory); }
+  std::shared_ptr<char> allocate_staging(std::size_t bytes) override {
+    return {new char[bytes], std::default_delete<char[]>()};
+  }
+  void copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/) override { std::memcpy(to, from, bytes); }
+  bool can_reach(const void* /*memory*/) const override { return true; }
+
+  std::vector<Launcher> load(const Communicator& communicator,
+                             const std::vector<kernels::PassRecipe>& recipes) override {
+    std::vector<Launcher> launchers;
+    communicator.agree([&] {
+      for (const kernels::PassRecipe& recipe : recipes) launchers.push_back(make_host_launcher(recipe));
+    });
+    return launchers;
+  }
+  void synchronize(Stream /*stream*/) override {}
+  bool is_capturing(Stream /*stream*/) const override { return false; }
+
+  std::vector<double> time(std::size_t count, const std::function<void(std::size_t)>& step,
+                           Stream /*stream*/) override {
+    std::vector<double> milliseconds;
+    for (std::size_t index = 0; index < count; ++index) {
+      const auto start = std::chrono::steady_clock::now();
+      step(index);
+      milliseconds.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+    }
+    return milliseconds;
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<Device> make_host_device() { return std::make_shared<HostDevice>(); }
+
+}  // namespace fleetfft

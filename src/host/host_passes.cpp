@@ -1,0 +1,101 @@
+#include "host/host_passes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "kernels/pass.cuh"
+#include "kernels/sweep.cuh"
+#include "support/fail.hpp"
+
+namespace fleetfft {
+namespace {
+
+using kernels::Complex;
+
+template <class T, int... Below>
+constexpr auto butterfly_table(std::integer_sequence<int, Below...> /*radices*/) {
+  return std::array{&kernels::butterfly<Below + 1, T>...};
+}
+
+template <class T>
+struct HostBlock {
+  using Real = T;
+  static constexpr auto kButterflies = butterfly_table<T>(std::make_integer_sequence<int, kernels::kLargestRadix>{});
+
+  const kernels::SweepRecipe& recipe;
+  Complex<T>* shared;
+  Complex<T>* registers;
+  std::size_t registers_a_thread;
+
+  template <class Body>
+  void each_thread(unsigned count, Body body) const {
+    for (unsigned thread = 0; thread < count; ++thread) body(thread, registers + thread * registers_a_thread);
+  }
+  template <class Body>
+  void each_stage(Body body) const {
+    for (int stage = 0; stage < recipe.stages; ++stage) body(stage);
+  }
+  void apply_butterfly(int stage, Complex<T>* v) const { kButterflies[recipe.radices[stage] - 1](v); }
+  void barrier() const {}
+  void while_loading() const {}
+
+  template <class Stored>
+  static Stored read(const Stored* address, kernels::Caching /*caching*/) {
+    return *address;
+  }
+  template <class Stored>
+  static void write(Stored* address, Stored value, kernels::Caching /*caching*/) {
+    *address = value;
+  }
+  template <class Stored>
+  static Stored constant(const Stored* address) {
+    return *address;
+  }
+};
+
+template <class T>
+class HostPass {
+ public:
+  explicit HostPass(const kernels::PassRecipe& recipe)
+      : recipe_(recipe),
+        registers_a_thread_(std::max(recipe.sweeps[0].points_a_thread(), recipe.sweeps[1].points_a_thread())),
+        shared_(recipe.shared_bytes() / sizeof(Complex<T>)),
+        registers_(registers_a_thread_ * recipe.threads) {}
+
+  void operator()(const kernels::PassArguments& arguments, Stream /*stream*/) {
+    if (recipe_.sweep_count == 1) {
+      for (unsigned ticket = 0; ticket < arguments.tiles; ++ticket)
+        run(0, arguments, kernels::lone_tile(recipe_.sweeps[0], arguments.sweeps[0], ticket));
+      return;
+    }
+    for (unsigned ticket = 0; ticket < arguments.tiles; ++ticket) {
+      const kernels::Task task = kernels::interleaved_task(recipe_, arguments, ticket);
+      if (arguments.counters[task.awaited] < task.awaited_tiles)
+        fail(Status::failure, "internal error: tile {} waits for a later one", ticket);
+      if (task.tile.first_line < task.tile.end_line) run(task.sweep, arguments, task.tile);
+      ++arguments.counters[task.posted];
+    }
+    std::fill_n(arguments.counters, kernels::counter_count(arguments.order), 0);
+  }
+
+ private:
+  void run(int sweep, const kernels::PassArguments& arguments, const kernels::Tile& tile) {
+    const HostBlock<T> block{recipe_.sweeps[sweep], shared_.data(), registers_.data(), registers_a_thread_};
+    kernels::run_tile(block, arguments.sweeps[sweep], tile);
+  }
+
+  kernels::PassRecipe recipe_;
+  std::size_t registers_a_thread_;
+  std::vector<Complex<T>> shared_;
+  std::vector<Complex<T>> registers_;
+};
+
+}  // namespace
+
+Launcher make_host_launcher(const kernels::PassRecipe& recipe) {
+  if (recipe.real_bytes == sizeof(float)) return HostPass<float>(recipe);
+  return HostPass<double>(recipe);
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,50 @@
+// What a kernel learns at launch: addresses and local extents, so that uneven ranks share one kernel.
+#pragma once
+
+#include "recipe.cuh"
+
+namespace fleetfft::kernels {
+
+// The part of every line that one rank sends or receives, stored as a box of its own in C order.
+struct alignas(16) Piece {
+  Offset origin = 0;  // the element where the line's point 0 would lie
+  int points = 0;     // the outer loops' strides are multiplied by this
+  int is_own = 0;     // it does not travel, and lies at Port::own
+};
+
+// Strides and offsets count the port's elements.
+struct Port {
+  void* base = nullptr;
+  void* own = nullptr;
+  const Piece* pieces = nullptr;
+  Offset point_stride = 0;
+  Offset strides[kMaxLoops] = {};
+};
+
+struct SweepArguments {
+  Port ports[2];
+  Divisor counts[kMaxLoops];  // of the loops, slowest first
+  unsigned lines = 0;
+  const void* twiddles = nullptr;
+  const void* real_twiddles = nullptr;
+  double scale = 1;
+};
+
+// How the tiles of two sweeps share a launch. Planes are taken in groups; a group's second sweep waits for its first.
+struct Interleaving {
+  unsigned groups = 0;
+  unsigned group_lines[2] = {};
+  Divisor group_tiles[2];
+  Divisor period;     // a group's tiles of both sweeps
+  unsigned lead = 0;  // tiles by which the first sweep runs ahead; at least a group's
+  Divisor slots;      // groups that the ring holds
+};
+
+struct PassArguments {
+  SweepArguments sweeps[2];
+  unsigned tiles = 0;
+  Interleaving order;
+  unsigned* counters = nullptr;  // zero between launches; see pass.cuh
+};
+
+}  // namespace fleetfft::kernels

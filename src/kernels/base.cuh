@@ -1,0 +1,61 @@
+// The kernels are one source for two machines. NVRTC compiles them with the recipe as a constant; the host compiler
+// sees the recipe as ordinary data. NVRTC has no standard headers, so these files include only each other.
+#pragma once
+
+#ifdef __CUDACC_RTC__
+#define KERNEL_INLINE __forceinline__
+#define UNROLL _Pragma("unroll")
+#define RECIPE_IF if constexpr
+#else
+#define KERNEL_INLINE inline
+#define UNROLL
+#define RECIPE_IF if
+#endif
+
+namespace fleetfft::kernels {
+
+using Offset = long long;
+
+template <class Integer>
+constexpr Integer divide_up(Integer numerator, Integer denominator) {
+  return (numerator + denominator - 1) / denominator;
+}
+
+template <class Integer>
+constexpr Integer round_up(Integer value, Integer multiple) {
+  return divide_up(value, multiple) * multiple;
+}
+
+// Division by a run-time value as a multiplication. Exact for all 32-bit operands.
+struct Divisor {
+  unsigned long long reciprocal = ~0ULL;
+  unsigned value = 1;
+
+  Divisor() = default;
+  constexpr explicit Divisor(unsigned divisor) : reciprocal(~0ULL / divisor), value(divisor) {}
+
+  // The top word of reciprocal * (n + 1).
+  KERNEL_INLINE unsigned quotient(unsigned n) const {
+    const unsigned long long low = static_cast<unsigned>(reciprocal);
+    const unsigned long long high = reciprocal >> 32;
+    return (high * n + high + ((low * n + low) >> 32)) >> 32;
+  }
+};
+
+template <class T>
+struct alignas(2 * sizeof(T)) Complex {
+  T re, im;
+
+  friend KERNEL_INLINE Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+  friend KERNEL_INLINE Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+  friend KERNEL_INLINE Complex operator*(Complex a, T s) { return {a.re * s, a.im * s}; }
+  friend KERNEL_INLINE Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+  friend KERNEL_INLINE Complex conjugate(Complex a) { return {a.re, -a.im}; }
+  friend KERNEL_INLINE Complex times_i(Complex a) { return {-a.im, a.re}; }
+  // The inverse transform is the forward one between two of these, which cost no instruction.
+  friend KERNEL_INLINE Complex swapped(Complex a) { return {a.im, a.re}; }
+};
+
+}  // namespace fleetfft::kernels

@@ -1,0 +1,34 @@
+// The exchange between two legs: the intersections of two sets of boxes, as messages and as pieces for the kernels.
+#pragma once
+
+#include "plan/view.hpp"
+
+namespace fleetfft {
+
+class Transpose {
+ public:
+  Transpose(const Problem& problem, const Leg& from, const Leg& to, int rank);
+
+  Index send_bytes() const;  // the rank's own piece is stored straight among the received ones
+  // Whether the received pieces, one after another, are the gathered array in C order.
+  bool arrives_whole() const;
+
+  struct Placed {
+    View stored;  // by the leg before
+    Exchange exchange;
+    View loaded;  // by the leg after
+  };
+  Placed place(Location send, Location receive) const;
+
+ private:
+  const Leg& from_;
+  const Leg& to_;
+  int rank_;
+  int dimension_;
+  int element_bytes_;
+  int first_axis_;
+  LocalArray cut_;
+  LocalArray gathered_;
+};
+
+}  // namespace fleetfft

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "transport/device.hpp"
+#include "transport/wire.hpp"
+
+namespace fleetfft {
+
+// Blocks the host. A GPU's messages are staged through pinned memory, a bounded piece of each at a time.
+std::unique_ptr<Wire> make_mpi_wire(const Communicator& communicator, Device& device,
+                                    const std::vector<const Exchange*>& exchanges);
+
+}  // namespace fleetfft
