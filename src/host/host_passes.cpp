@@ -41,6 +41,10 @@ struct HostBlock {
   void while_loading() const {}
 
   template <class Stored>
+  static Stored* advance(Stored* first, std::size_t stride, std::size_t step) {
+    return first + stride * step;
+  }
+  template <class Stored>
   static Stored read(const Stored* address, kernels::Caching /*caching*/) {
     return *address;
   }

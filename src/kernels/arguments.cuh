@@ -17,8 +17,8 @@ struct Port {
   void* base = nullptr;
   void* own = nullptr;
   const Piece* pieces = nullptr;
-  Offset point_stride = 0;
   Offset strides[kMaxLoops] = {};
+  unsigned point_stride = 0;
 };
 
 struct SweepArguments {

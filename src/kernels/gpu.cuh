@@ -71,6 +71,12 @@ struct GpuBlock {
   KERNEL_INLINE void barrier() const { recipe.warp_local != 0 ? __syncwarp() : __syncthreads(); }
   KERNEL_INLINE void while_loading() const { chores(); }
 
+  // Spelt out, since the compiler would fold the step into the index and spend four instructions.
+  template <class Stored>
+  static KERNEL_INLINE Stored* advance(Stored* first, unsigned stride, unsigned step) {
+    asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(first) : "r"(stride), "r"(step * unsigned{sizeof(Stored)}));
+    return first;
+  }
   template <class Stored>
   static KERNEL_INLINE Stored read(const Stored* address, Caching caching) { return raw_read(address, caching); }
   template <class Stored>

@@ -60,14 +60,18 @@ struct Ports : Block {
   template <Side Which, class Stored>
   KERNEL_INLINE Stored* address(const Line& line, int base, int step) const {
     const Port& port = arguments.ports[Which];
-    const Offset stride = recipe.ports[Which].unit_stride != 0 ? 1 : port.point_stride;
-    const Offset first = line.offset + base * stride;
+    const bool adjacent = recipe.ports[Which].unit_stride != 0;
+    const Offset offset = line.offset + (adjacent ? base : base * static_cast<Offset>(port.point_stride));
+    Stored* first = static_cast<Stored*>(port.base);
     RECIPE_IF(recipe.ports[Which].pieces != 0) {
       const Piece piece = Block::constant(port.pieces + piece_of(recipe.ports[Which], base + step));
-      auto* memory = static_cast<Stored*>(piece.is_own != 0 ? port.own : port.base);
-      return memory + (piece.origin + piece.points * line.outer + first) + step * stride;
+      if (piece.is_own != 0) first = static_cast<Stored*>(port.own);
+      first += offset + piece.origin + piece.points * line.outer;
     }
-    return static_cast<Stored*>(port.base) + first + step * stride;
+    else {
+      first += offset;
+    }
+    return adjacent || step == 0 ? first + step : Block::advance(first, port.point_stride, step);
   }
 
   KERNEL_INLINE Value load(const Line& line, int base, int step = 0) const {
