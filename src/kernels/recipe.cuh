@@ -49,7 +49,7 @@ struct PortRecipe {
   int outer_loops = 0;   // with pieces: how many loops run over axes slower than the line's
   int staged = 0;        // points go through shared memory, not straight to or from a butterfly
   Caching caching = Caching::normal;
-  Mapping mapping;
+  Mapping mapping{};
   int discard = 0;
 };
 
@@ -65,7 +65,7 @@ struct SweepRecipe {
   int warp_local = 0;  // no line leaves its warp, so barriers need not span the block
   int loops = 0;       // nested loops that count the lines
   int scaled = 0;
-  Mapping mapping;  // of the stages that touch no port
+  Mapping mapping{};  // of the stages that touch no port
   PortRecipe ports[2];
   int twiddle_products = 0;
 

@@ -1,0 +1,58 @@
+// NVRTC needs no driver, so these run everywhere.
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "api/blueprint.hpp"
+#include "cuda/compiler.hpp"
+
+namespace fleetfft {
+namespace {
+
+struct Target {
+  int architecture;
+  DeviceLimits limits;
+};
+
+class Compile : public testing::TestWithParam<Target> {
+ protected:
+  static void expect_compiles(const Shape& shape, Domain domain, Precision precision, const Options& options = {},
+                              int ranks = 1) {
+    const Problem problem = make_problem(shape, domain, precision, options);
+    const Target& target = GetParam();
+    const Blueprint blueprint(problem, options, target.limits, ranks, 0);
+    for (const Schedule& schedule : blueprint.schedules) {
+      for (const Step& step : schedule.steps) {
+        const auto* pass = std::get_if<Pass>(&step);
+        if (pass == nullptr) continue;
+        const Compiled compiled = compile(make_stub(pass->recipe, target.architecture));
+        SCOPED_TRACE(problem.name() + ", " + pass->name + "\n" + compiled.log);
+        EXPECT_TRUE(compiled.cubin.starts_with("\177ELF"));
+        EXPECT_LE(pass->recipe.shared_bytes(), target.limits.shared_bytes_a_block);
+        // A line that left the registers would show as a large stack frame.
+        const std::size_t frame = compiled.log.rfind("  ", compiled.log.find("bytes stack frame"));
+        EXPECT_LE(std::stoi(compiled.log.substr(frame)), 64);
+        EXPECT_EQ(compiled.log.find("warning"), std::string::npos);
+      }
+    }
+  }
+};
+
+TEST_P(Compile, CubesOnOneGpu) {
+  expect_compiles({512, 512, 512}, Domain::real, Precision::f32);
+  expect_compiles({600, 600, 600}, Domain::complex, Precision::f64);
+}
+
+TEST_P(Compile, SlabsAndPencils) {
+  expect_compiles({384, 1024, 500}, Domain::complex, Precision::f32, {.grid = {3, 1}}, 3);
+  expect_compiles({4096, 7, 105}, Domain::real, Precision::f64,
+                  {.spectrum_boxes = SpectrumBoxes::natural, .grid = {2, 2}}, 4);
+}
+
+INSTANTIATE_TEST_SUITE_P(Architectures, Compile,
+                         testing::Values(Target{80, {40 << 20, 108, 163 << 10, 164 << 10}}, Target{90, {}},
+                                         Target{100, {126 << 20, 148, 227 << 10, 228 << 10}}),
+                         [](const auto& target) { return "sm_" + std::to_string(target.param.architecture); });
+
+}  // namespace
+}  // namespace fleetfft

@@ -1,0 +1,64 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "kernels/ports.cuh"
+#include "plan/route.hpp"
+
+namespace fleetfft {
+namespace {
+
+TEST(Split, PartsTileTheAxisAndKernelsFindTheirOwners) {
+  for (const int length : {1, 2, 7, 64, 100, 1021}) {
+    for (const int parts : {1, 2, 3, 8, 100, 4096}) {
+      const kernels::PortRecipe port{.length = length, .pieces = parts};
+      Index next = 0;
+      for (int part = 0; part < parts; ++part) {
+        const Range range = split(length, parts, part);
+        ASSERT_EQ(range.begin, next);
+        ASSERT_LE(range.size(), split(length, parts, 0).size());
+        ASSERT_GE(range.size(), length / parts);
+        for (; next < range.end; ++next) ASSERT_EQ(kernels::piece_of(port, next), part);
+      }
+      EXPECT_EQ(next, length);
+    }
+  }
+}
+
+TEST(Split, OwnersAreRightWhereLengthTimesRanksPasses32Bits) {
+  const kernels::PortRecipe port{.length = (1 << 30) - 1, .pieces = 4096};
+  for (const int part : {1, 2047, 4095}) {
+    const Index begin = split(port.length, port.pieces, part).begin;
+    EXPECT_EQ(kernels::piece_of(port, begin), part);
+    EXPECT_EQ(kernels::piece_of(port, begin - 1), part - 1);
+  }
+}
+
+TEST(Divisor, AgreesWithDivision) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 100000; ++trial) {
+    const unsigned divisor = std::max<unsigned>(1, random() >> random() % 32);
+    const unsigned multiple = random() / divisor * divisor;
+    for (const unsigned n : {0U, multiple - 1, multiple, ~0U})
+      ASSERT_EQ(kernels::Divisor(divisor).quotient(n), n / divisor) << n << " / " << divisor;
+  }
+}
+
+Grid grid_for(const Shape& shape, int ranks, Decomposition decomposition = Decomposition::automatic) {
+  return choose_grid(make_problem(shape, Domain::complex, Precision::f32, {}), ranks, decomposition, {});
+}
+
+TEST(ChooseGrid, TakesSlabsWhileTheyKeepEveryRankBusy) {
+  EXPECT_EQ(grid_for({512, 512, 512}, 8), (Grid{8, 1}));
+  EXPECT_EQ(grid_for({512, 512, 512}, 512), (Grid{512, 1}));
+  EXPECT_EQ(grid_for({512, 512, 512}, 4096), (Grid{64, 64}));
+  EXPECT_EQ(grid_for({1, 512, 512}, 8), (Grid{1, 8}));
+}
+
+TEST(ChooseGrid, GivesPencilsWhereTheRankCountHasFactors) {
+  EXPECT_EQ(grid_for({512, 512, 512}, 16, Decomposition::pencil), (Grid{4, 4}));
+  EXPECT_EQ(grid_for({512, 512, 512}, 7, Decomposition::pencil), (Grid{7, 1}));
+}
+
+}  // namespace
+}  // namespace fleetfft

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <random>
+#include <string>
+
+#include "fleetfft/options.hpp"
+#include "plan/strategy.hpp"
+
+namespace fleetfft::test {
+
+struct Job {
+  Shape shape;
+  Domain domain = Domain::complex;
+  Precision precision = Precision::f32;
+  Options options{};
+  int ranks = 1;
+  DeviceLimits limits{};
+
+  std::string name() const;
+};
+
+// Any axes, grid and placement, on a device whose L2 may be so small that little fields take the paths of large ones.
+Job random_job(std::mt19937& random, int most_ranks, Index most_points);
+
+}  // namespace fleetfft::test
