@@ -49,7 +49,7 @@ std::size_t find_separator(const std::string& text) {
 std::string from_root(const std::string& dataset) {
   std::string path;
   for (const fs::path& part : fs::path(dataset).relative_path())
-    if (!part.empty() && part != ".") path += "/" + part.string();
+    if (!part.empty() && part != ".") path.append("/").append(part.string());
   return path;
 }
 

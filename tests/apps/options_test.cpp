@@ -23,8 +23,8 @@ TEST(OptionValues, Grids) {
 
 TEST(OptionValues, Boxes) {
   constexpr double kPi = std::numbers::pi;
-  EXPECT_EQ(parse_box("1e3,2pi,0.5*pi"), (std::vector{1000, 2 * kPi, kPi / 2}));
-  EXPECT_EQ(parse_box("4pixpi"), (std::vector{4 * kPi, kPi}));
+  EXPECT_EQ(parse_box("1e3,2pi,0.5*pi"), (std::vector<double>{1000, 2 * kPi, kPi / 2}));
+  EXPECT_EQ(parse_box("4pixpi"), (std::vector<double>{4 * kPi, kPi}));
   for (const char* text : {"", "0", "1,-1", "inf", "nan", "2tau"})
     EXPECT_CONTAINS(error_of([&] { parse_box(text); }), "is not a box");
 }
