@@ -5,7 +5,7 @@ include(GoogleTest)
 set(FLEETFFT_LAUNCH ${CMAKE_CURRENT_SOURCE_DIR}/launch.sh)
 
 add_subdirectory(support)
-foreach(folder api plan kernels io apps)
+foreach(folder api bench plan kernels io apps)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -18,7 +18,11 @@ export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_m
 # Open MPI 4 otherwise waits a second between the signals that end a failed job.
 export OMPI_MCA_odls_base_sigkill_timeout=0
 
-gpus=$(find /dev -maxdepth 1 -name 'nvidia[0-9]*' | wc -l)
+if [[ -v CUDA_VISIBLE_DEVICES ]]; then
+  gpus=$(tr , '\n' <<<"$CUDA_VISIBLE_DEVICES" | wc -l)
+else
+  gpus=$(nvidia-smi -L 2>/dev/null | grep -c '^GPU' || true)
+fi
 if ((ranks > gpus)); then
   # NCCL accepts two ranks on one GPU only if it takes them for different hosts; they then talk over loopback sockets.
   export NCCL_SOCKET_IFNAME=lo NCCL_NET=Socket NCCL_RAS_ENABLE=0

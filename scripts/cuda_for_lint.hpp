@@ -1,0 +1,65 @@
+// For lint.sh only: what nvcc and NVRTC declare implicitly, so that clang-tidy can parse the GPU code.
+#pragma once
+
+#ifdef __CUDA__
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#define __CUDACC__
+#include <cstdlib>
+// Clang calls one or the other for a launch, depending on whether it finds a Toolkit.
+extern "C" int cudaConfigureCall(unsigned blocks, unsigned threads);
+extern "C" int __cudaPushCallConfiguration(unsigned blocks, unsigned threads);
+#else
+#define __global__
+#define __device__
+#endif
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __forceinline__ inline
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __shared__
+
+struct float2 {
+  float x, y;
+};
+struct double2 {
+  double x, y;
+};
+struct int4 {
+  int x, y, z, w;
+};
+struct uint3 {
+  unsigned x, y, z;
+};
+constexpr uint3 threadIdx{}, blockIdx{}, gridDim{};
+
+__device__ void __syncthreads();
+__device__ void __syncwarp();
+__device__ void __threadfence();
+__device__ void __nanosleep(unsigned);
+__device__ unsigned atomicAdd(unsigned*, unsigned);
+__device__ double atomicAdd(double*, double);
+__device__ double __shfl_down_sync(unsigned, double, int);
+
+template <class T>
+T __ldg(const T*);
+template <class T>
+T __ldcg(const T*);
+template <class T>
+T __ldcs(const T*);
+template <class T>
+void __stcg(T*, T);
+template <class T>
+void __stcs(T*, T);
+
+#ifdef __CUDACC_RTC__
+#include "kernels/recipe.cuh"
+
+// In place of the generated stub: a pass of two sweeps.
+namespace fleetfft::kernels {
+constexpr SweepRecipe kSweep{
+    .operation = Operation::dft, .length = 16, .points = 16, .stages = 2, .radices = {4, 4}, .lines = 1};
+constexpr PassRecipe kRecipe{.threads = 32, .sweep_count = 2, .sweeps = {kSweep, kSweep}};
+}  // namespace fleetfft::kernels
+#endif

@@ -1,0 +1,21 @@
+add_library(fleetfft_mpi_test STATIC fixture.cpp main.cpp runner.cpp)
+target_link_libraries(fleetfft_mpi_test PUBLIC fleetfft_test_support GTest::gmock)
+
+# Tests for the host target never see a GPU, so they run alike on every machine.
+function(label_for_target name target)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
+  if(target STREQUAL "host")
+    set_tests_properties(${name} PROPERTIES LABELS cpu ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+  endif()
+endfunction()
+
+# add_mpi_suite(AREA SUITE RANKS TARGET... [FLAG flag]) runs a suite of the program AREA_test, in one launch for each
+# target: its tests then share the ranks' start-up, kernels and NCCL communicators.
+function(add_mpi_suite area suite ranks)
+  cmake_parse_arguments(PARSE_ARGV 3 given "" "FLAG" "")
+  foreach(target ${given_UNPARSED_ARGUMENTS})
+    add_test(NAME ${area}.${suite}.${target}
+      COMMAND ${FLEETFFT_LAUNCH} ${ranks} $<TARGET_FILE:${area}_test> --gtest_filter=${suite}.*/${target} ${given_FLAG})
+    label_for_target(${area}.${suite}.${target} ${target})
+  endforeach()
+endfunction()
