@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 has_command() { command -v "$1" >/dev/null; }
 has_header() { compgen -G "/usr/include/$1" >/dev/null || compgen -G "/usr/local/include/$1" >/dev/null; }
-has_mpi() { has_command mpirun && echo '#include <mpi.h>' | mpicc -E - >/dev/null 2>&1; }
+has_mpi() { has_command mpirun && echo '#include <mpi.h>' | mpicc -E -x c - >/dev/null 2>&1; }
 has_hdf5() { has_header hdf5.h || has_header 'hdf5/*/hdf5.h'; }
 has_gpu() { nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null; }
 

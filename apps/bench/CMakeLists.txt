@@ -17,5 +17,6 @@ if(FLEETFFT_CUDA)
     DEPFILE device_kernels.d
     VERBATIM)
   target_sources(fleetfft_bench PRIVATE cuda_rig.cpp cufft_baseline.cpp ${CMAKE_CURRENT_BINARY_DIR}/device_kernels.o)
-  target_link_libraries(fleetfft_bench PRIVATE CUDA::cufft)
+  target_include_directories(fleetfft_bench SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+  target_link_libraries(fleetfft_bench PRIVATE CUDA::cufft ${NCCL_LIBRARY})
 endif()

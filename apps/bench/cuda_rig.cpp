@@ -1,5 +1,6 @@
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
+#include <nccl.h>
 
 #include "bench/cufft_baseline.hpp"
 #include "bench/device_kernels.hpp"
@@ -21,6 +22,12 @@ std::string cuda_version(cudaError_t (*query)(int*)) {
   int version = 0;
   check_cuda(query(&version), "asking for CUDA's version");
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::string nccl_version() {
+  int version = 0;
+  ncclGetVersion(&version);
+  return fmt::format("{}.{}.{}", version / 10000, version % 10000 / 100, version % 100);
 }
 
 class CudaRig final : public Rig {
@@ -63,7 +70,8 @@ class CudaRig final : public Rig {
     return {{"hardware", properties.name},
             {"cuda_driver", cuda_version(cudaDriverGetVersion)},
             {"cuda_runtime", cuda_version(cudaRuntimeGetVersion)},
-            {"cufft", cufft_version()}};
+            {"cufft", cufft_version()},
+            {"nccl", nccl_version()}};
   }
 
  private:

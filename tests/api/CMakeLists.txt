@@ -2,7 +2,8 @@ add_subdirectory(harness)
 
 add_executable(api_test
   buffers_test.cpp describe_test.cpp grids_test.cpp identities_test.cpp large_test.cpp lengths_test.cpp
-  lifetime_test.cpp options_test.cpp refusals_test.cpp smoke_test.cpp transports_test.cpp)
+  lifetime_test.cpp options_test.cpp refusals_test.cpp smoke_test.cpp transports_test.cpp
+  ../plan/random_jobs.cpp)
 target_link_libraries(api_test PRIVATE fleetfft_mpi_test)
 
 # The slowest come first, as ctest starts them in this order.

@@ -1,9 +1,8 @@
 // Norms, axes, fields and directions: one at a time, then in random combinations.
-#include <algorithm>
-#include <numeric>
 #include <random>
 
 #include "tests/api/harness/fixture.hpp"
+#include "tests/plan/random_jobs.hpp"
 
 namespace fleetfft::test {
 namespace {
@@ -43,55 +42,15 @@ TEST_P(PlanOptions, PlansForOneDirectionMatch) {
       expect_matches(4, spec);
 }
 
-class SpecSource {
- public:
-  Spec draw(int ranks) {
-    Spec spec;
-    Options& options = spec.options;
-    const Index axes = ranks == 1 ? pick({1, 2, 3, 3, 4}) : pick({2, 3, 3, 3, 4});
-    for (Index axis = 0; axis < axes; ++axis)
-      spec.shape.push_back(axes == 4 ? pick({1, 2, 3, 5, 6, 8}) : pick({1, 2, 3, 4, 5, 7, 9, 12, 16, 21, 30, 40}));
-    spec.domain = pick({Domain::complex, Domain::real});
-    spec.precision = pick({Precision::f32, Precision::f64});
-    options.fields = axes == 4 ? 1 : pick({1, 1, 2, 3});
-    if (pick({false, true})) options.axes = some_of(static_cast<int>(axes));
-    options.norm = pick({Norm::backward, Norm::forward, Norm::ortho, Norm::none});
-    options.in_place = pick({false, false, true});
-    options.overwrite_input = pick({false, false, true});
-    options.spectrum_boxes = pick({SpectrumBoxes::transposed, SpectrumBoxes::natural});
-    options.caller_workspace = pick({false, true});
-    const std::vector<Grid> grids = grids_of(ranks);
-    if (axes >= 3 && pick({false, true, true})) options.grid = grids[engine_() % grids.size()];
-    return spec;
-  }
-
- private:
-  template <class T>
-  T pick(std::initializer_list<T> choices) {
-    return std::data(choices)[engine_() % choices.size()];
-  }
-
-  std::vector<int> some_of(int count) {
-    std::vector<int> axes(count);
-    std::iota(axes.begin(), axes.end(), 0);
-    std::shuffle(axes.begin(), axes.end(), engine_);
-    axes.resize(1 + engine_() % count);
-    return axes;
-  }
-
-  std::mt19937 engine_{2024};
-};
-
 API_SUITE(RandomOptions);
 
 TEST_P(RandomOptions, Match) {
-  SpecSource source;
-  for (int ranks = 1; ranks <= 6; ++ranks) {
-    for (int draw = 0; draw < (on_gpu() ? 4 : 150); ++draw) {
-      const Spec spec = source.draw(ranks);
-      SCOPED_TRACE(text_of(spec));
-      expect_matches(ranks, spec);
-    }
+  std::mt19937 random(2024);
+  for (int draw = 0; draw < (on_gpu() ? 24 : 1000); ++draw) {
+    Job job = random_job(random, size_of(MPI_COMM_WORLD), 20'000);
+    job.options.caller_workspace = draw % 2 == 0;
+    SCOPED_TRACE(job.name());
+    expect_matches(job.ranks, {job.shape, job.domain, job.precision, job.options});
   }
 }
 
