@@ -35,7 +35,7 @@ class Reader : public InScratchFolder {
     return error_of([&] { FieldReader(alone, field, imaginary); });
   }
 
-  const Communicator alone;
+  const Communicator alone{};
 };
 
 io::Handle float16_type() {
