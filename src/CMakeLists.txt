@@ -15,6 +15,7 @@ add_library(fleetfft STATIC
   plan/route.cpp
   plan/scratch.cpp
   plan/tables.cpp
+  plan/tile_layout.cpp
   plan/tiling.cpp
   plan/transpose.cpp
   support/names.cpp

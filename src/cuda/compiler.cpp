@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cuda/kernel_sources.hpp"
+#include "plan/schedule.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -32,7 +33,7 @@ std::string toolchain_name() {
 
 std::string make_stub(const kernels::PassRecipe& recipe, int architecture) {
   static const std::string toolchain = toolchain_name();
-  const auto words = std::bit_cast<std::array<int, sizeof recipe / sizeof(int)>>(recipe);
+  const auto words = std::bit_cast<RecipeWords>(recipe);
   return fmt::format(R"(// sm_{}
 // {}
 #include "recipe.cuh"

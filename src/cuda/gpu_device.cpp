@@ -139,22 +139,16 @@ std::vector<Launcher> GpuDevice::load(const Communicator& communicator,
   return launchers;
 }
 
-// These calls also finish the lazy load, which could otherwise wait on a running exchange at the first launch.
+// Setting the attribute also finishes the lazy load, which could otherwise wait on a running exchange at the first launch.
 Launcher GpuDevice::make_launcher(cudaKernel_t kernel, const kernels::PassRecipe& recipe) const {
   const int shared_bytes = recipe.shared_bytes();
   check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
              "cudaFuncSetAttribute");
-  int blocks_an_sm = 0;
-  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_an_sm, kernel, recipe.threads, shared_bytes),
-             "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
-  const unsigned most_blocks = recipe.sweep_count == 2 && (recipe.variant & 1) ? blocks_an_sm * properties_.multiProcessorCount : ~0U;
-  return [kernel, shared_bytes, most_blocks, threads = recipe.threads, context = context_, TEMP = recipe.sweep_count == 2](
-             const kernels::PassArguments& arguments, Stream stream) {
+  return [kernel, shared_bytes, threads = recipe.threads, context = context_](const kernels::PassArguments& arguments,
+                                                                              Stream stream) {
     const ContextScope scope(context);
-    if (TEMP) cudaMemsetAsync(arguments.counters, 0, 8 + 8 * arguments.order.groups, stream);
     void* parameter = const_cast<kernels::PassArguments*>(&arguments);
-    check_cuda(cudaLaunchKernel(kernel, std::min(arguments.tiles, most_blocks), threads, &parameter, shared_bytes, stream),
-               "cudaLaunchKernel");
+    check_cuda(cudaLaunchKernel(kernel, arguments.tiles, threads, &parameter, shared_bytes, stream), "cudaLaunchKernel");
   };
 }
 

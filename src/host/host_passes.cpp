@@ -38,7 +38,6 @@ struct HostBlock {
   }
   void apply_butterfly(int stage, Complex<T>* v) const { kButterflies[recipe.radices[stage] - 1](v); }
   void barrier() const {}
-  void while_loading() const {}
 
   template <class Stored>
   static Stored* advance(Stored* first, std::size_t stride, std::size_t step) {
@@ -58,6 +57,11 @@ struct HostBlock {
   }
 };
 
+// CUDA's atomicInc.
+unsigned count_up(const kernels::Signal& signal) {
+  return std::exchange(*signal.counter, *signal.counter >= signal.value ? 0 : *signal.counter + 1);
+}
+
 template <class T>
 class HostPass {
  public:
@@ -73,14 +77,14 @@ class HostPass {
         run(0, arguments, kernels::lone_tile(recipe_.sweeps[0], arguments.sweeps[0], ticket));
       return;
     }
-    for (unsigned ticket = 0; ticket < arguments.tiles; ++ticket) {
-      const kernels::Task task = kernels::interleaved_task(recipe_, arguments, ticket);
-      if (arguments.counters[task.awaited] < task.awaited_tiles)
-        fail(Status::failure, "internal error: tile {} waits for a later one", ticket);
+    for (unsigned block = 0; block < arguments.tiles; ++block) {
+      const kernels::Task task =
+          kernels::interleaved_task(recipe_, arguments, count_up({arguments.counters, kernels::last_ticket(arguments)}));
+      if (task.awaited.counter != nullptr && *task.awaited.counter != task.awaited.value)
+        fail(Status::failure, "internal error: tile {} waits for a later one", block);
       if (task.tile.first_line < task.tile.end_line) run(task.sweep, arguments, task.tile);
-      ++arguments.counters[task.posted];
+      if (task.posted.counter != nullptr) count_up(task.posted);
     }
-    std::fill_n(arguments.counters, kernels::counter_count(arguments.order), 0);
   }
 
  private:

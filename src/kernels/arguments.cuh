@@ -44,7 +44,7 @@ struct PassArguments {
   SweepArguments sweeps[2];
   unsigned tiles = 0;
   Interleaving order;
-  unsigned* counters = nullptr;  // zero between launches; see pass.cuh
+  unsigned* counters = nullptr;  // see pass.cuh
 };
 
 }  // namespace fleetfft::kernels

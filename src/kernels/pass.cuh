@@ -8,32 +8,36 @@
 
 namespace fleetfft::kernels {
 
-// The counters: these two, then the finished tiles of each group and sweep.
-enum Counter : int { kNextTicket, kBlocksGone, kFirstProgress };
+// The counters are the next ticket, then the finished tiles of each group and sweep. Nothing resets them: they start at
+// zero and wrap after two launches, and a ticket tells which of the two this is. So a graph can replay a launch.
+constexpr unsigned counter_count(const Interleaving& order) { return 1 + 2 * order.groups; }
+constexpr unsigned last_ticket(const PassArguments& arguments) { return 2 * arguments.tiles - 1; }
 
-constexpr unsigned counter_count(const Interleaving& order) { return kFirstProgress + 2 * order.groups; }
+struct Signal {
+  unsigned* counter;  // null for none
+  unsigned value;
+};
 
 struct Task {
-  int sweep = -1;  // negative once no ticket is left
+  int sweep;
   Tile tile;
-  unsigned awaited = 0;  // this counter must first reach `awaited_tiles`
-  unsigned awaited_tiles = 0;
-  unsigned posted = 0;  // this counter, unless 0, rises by one afterwards
+  Signal awaited;  // the counter must first equal the value
+  Signal posted;   // the counter then rises by one, and wraps to zero from the value
 };
 
 KERNEL_INLINE Tile lone_tile(const SweepRecipe& recipe, const SweepArguments& arguments, unsigned ticket) {
   const unsigned chunks = recipe.operation == Operation::copy ? divide_up(recipe.length, recipe.points) : 1;
-  return {ticket / chunks * recipe.lines, arguments.lines, ticket % chunks * recipe.points};
+  return {ticket / chunks * recipe.lines, arguments.lines, ticket % chunks * recipe.points, {}};
 }
 
 KERNEL_INLINE Task interleaved_task(const PassRecipe& recipe, const PassArguments& arguments, unsigned ticket) {
   const Interleaving& order = arguments.order;
-  Task task;
-  if (ticket >= arguments.tiles) return task;
+  const bool wrapping = ticket >= arguments.tiles;
+  if (wrapping) ticket -= arguments.tiles;
+  Task task{};
 
   // After the lead, the second sweep's tiles are spread evenly among the first's.
   unsigned number = ticket;
-  task.sweep = 0;
   if (ticket >= order.lead) {
     const unsigned share = order.group_tiles[1].value;
     const unsigned periods = order.period.quotient(ticket - order.lead);
@@ -60,20 +64,15 @@ KERNEL_INLINE Task interleaved_task(const PassRecipe& recipe, const PassArgument
   task.tile.first_line = start + (number - group * tiles.value) * (second ? recipe.sweeps[1].lines : recipe.sweeps[0].lines);
   task.tile.end_line = start + (left < group_lines ? left : group_lines);
 
-  const unsigned progress = kFirstProgress + 2 * group;
-  if (!second || recipe.ring != 0) task.posted = progress + task.sweep;
-  if (second) {
-    task.awaited = progress;
-    task.awaited_tiles = order.group_tiles[0].value;
-  }
+  unsigned* const progress = arguments.counters + 1 + 2 * Offset{group};
+  if (!second || recipe.ring != 0) task.posted = {progress + task.sweep, 2 * tiles.value - 1};
+  if (second) task.awaited = {progress, wrapping ? 0 : order.group_tiles[0].value};
   if (recipe.ring != 0) {
     const unsigned shift = 0U - order.slots.quotient(group) * order.slots.value * group_lines;
     task.tile.shifts[kIn] = second ? shift : 0;
     task.tile.shifts[kOut] = second ? 0 : shift;
-    if (!second && group >= order.slots.value) {
-      task.awaited = progress - 2 * order.slots.value + 1;
-      task.awaited_tiles = order.group_tiles[1].value;
-    }
+    if (!second && group >= order.slots.value)
+      task.awaited = {progress - 2 * Offset{order.slots.value} + 1, wrapping ? 0 : order.group_tiles[1].value};
   }
   return task;
 }

@@ -7,10 +7,10 @@ namespace fleetfft::kernels {
 
 // The lines that one block transforms.
 struct Tile {
-  unsigned first_line = 0;
-  unsigned end_line = 0;     // lines from here on do not exist
-  unsigned first_point = 0;  // of a copy's chunk
-  unsigned shifts[2] = {};   // added to the line number on each side, to turn the ring
+  unsigned first_line;
+  unsigned end_line;     // lines from here on do not exist
+  unsigned first_point;  // of a copy's chunk
+  unsigned shifts[2];    // added to the line number on each side, to turn the ring
 };
 
 // Where a line lies in a port.

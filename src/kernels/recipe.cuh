@@ -28,9 +28,7 @@ enum class Element : int {
 enum class Caching : int {
   normal,
   stream,  // touched once: first to leave L2
-  keep,
-  wide,
-  wide_stream,
+  wide,    // a load fetches 256 bytes into L2, for the neighbouring tiles
 };
 
 // Which thread works on which line: `lanes` threads a line, on `abreast` lines at a time.
@@ -50,7 +48,6 @@ struct PortRecipe {
   int staged = 0;        // points go through shared memory, not straight to or from a butterfly
   Caching caching = Caching::normal;
   Mapping mapping{};
-  int discard = 0;
 };
 
 struct SweepRecipe {
@@ -67,7 +64,6 @@ struct SweepRecipe {
   int scaled = 0;
   Mapping mapping{};  // of the stages that touch no port
   PortRecipe ports[2];
-  int twiddle_products = 0;
 
   constexpr bool is_real() const { return operation == Operation::real_forward || operation == Operation::real_inverse; }
   // An even real line is transformed as a complex line of half its length.
@@ -118,7 +114,6 @@ struct PassRecipe {
   int blocks_an_sm = 1;  // what the registers must allow
   int sweep_count = 1;
   int ring = 0;  // two sweeps meet in a ring of slots that stays in L2, not in their destination
-  int variant = 0;
   SweepRecipe sweeps[2];
 
   constexpr int shared_bytes() const {

@@ -44,7 +44,7 @@ struct Stages : Ports<Block> {
     Value w[kLargestRadix];
     UNROLL
     for (int r = 1; r < radix; ++r) {
-      const int low = recipe.twiddle_products == 1 ? r & -r : recipe.twiddle_products == 2 && r % 4 != 0 ? r % 4 : r;
+      const int low = r & -r;  // those of powers of two are loaded, and the rest are their products
       w[r] = low == r ? Block::constant(table + (r - 1) * done) : w[low] * w[r - low];
       v[r] = v[r] * w[r];
     }
@@ -72,7 +72,6 @@ struct Stages : Ports<Block> {
           for (int r = 0; r < radix; ++r) v[r] = from[recipe.padded(r * span)];
         }
       });
-      if (!from_shared) this->while_loading();
       if (from_shared && to_shared) this->barrier();
       deal(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
         const unsigned k = last ? j : static_cast<unsigned>(j) % done;

@@ -93,7 +93,6 @@ struct Sweep : Stages<Block> {
         v[0] = load_point(from, k, 0);
       }
     });
-    this->while_loading();
     this->deal(recipe.ports[kIn].mapping, recipe.port_items(kIn), width, [&](int line, int k, Value* v) {
       RECIPE_IF(recipe.pairs_modes(kIn)) {
         if (k == 0) v[0].im = v[1].im = 0;  // as NumPy does with a spectrum that is not Hermitian

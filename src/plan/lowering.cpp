@@ -1,7 +1,10 @@
 #include "plan/lowering.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 
+#include "plan/tile_layout.hpp"
 #include "plan/tiling.hpp"
 #include "support/fail.hpp"
 
@@ -95,6 +98,21 @@ void lower_sweep(const Problem& problem, const SweepJob& job, kernels::SweepReci
     lower_port(job, side, strides[side][job.axis], loops, recipe, arguments.ports[side]);
 }
 
+SweepFacts facts_of(const Pass& pass, int index) {
+  constexpr unsigned kPlentyOfLines = 1 << 16;
+  const kernels::SweepRecipe& recipe = pass.recipe.sweeps[index];
+  const kernels::SweepArguments& arguments = pass.arguments.sweeps[index];
+  SweepFacts facts{.lines = static_cast<int>(std::bit_ceil(std::min(arguments.lines, kPlentyOfLines)))};
+  for (const Side side : {kIn, kOut}) {
+    const bool rows = recipe.ports[side].mapping.along_points != 0;
+    const Index stride = rows ? recipe.ports[side].length : arguments.ports[side].point_stride;
+    const Index pitch = rows && recipe.ports[side].pieces == 0 ? arguments.ports[side].strides[recipe.loops - 1] : stride;
+    const int bytes = pass.recipe.real_bytes * (recipe.ports[side].element == Element::real ? 1 : 2);
+    facts.alignments[side] = static_cast<int>(std::gcd(pitch * bytes, kLineBytes));
+  }
+  return facts;
+}
+
 void interleave(const PlaneGroups& groups, Pass& pass) {
   kernels::Interleaving& order = pass.arguments.order;
   order.groups = divide_up(groups.planes, groups.planes_a_group);
@@ -124,14 +142,13 @@ Pass lower(const Problem& problem, const Strategy& strategy, std::span<const Swe
     pass.memory[sweep] = {jobs[sweep].views[kIn].memory, jobs[sweep].views[kOut].memory};
     pass.name += fmt::format("{}{}", sweep == 0 ? " " : ",", jobs[sweep].axis - problem.first_axis);
   }
-  choose_tiles(strategy, pass.recipe);
+  choose_tiles(strategy, {facts_of(pass, 0), facts_of(pass, 1)}, pass.recipe);
   if (jobs.size() == 2) {
     interleave(groups, pass);
   } else {
     const kernels::SweepRecipe& sweep = pass.recipe.sweeps[0];
     const unsigned chunks = sweep.operation == Operation::copy ? divide_up(sweep.length, sweep.points) : 1;
     pass.arguments.tiles = divide_up<unsigned>(pass.arguments.sweeps[0].lines, sweep.lines) * chunks;
-    pass.arguments.order.lead = pass.recipe.blocks_an_sm * strategy.limits.multiprocessors * strategy.lone.slack_kib / 8192;
   }
   return pass;
 }

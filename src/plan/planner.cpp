@@ -7,6 +7,7 @@
 #include "plan/lowering.hpp"
 #include "plan/scratch.hpp"
 #include "plan/transpose.hpp"
+#include "plan/tuning.hpp"
 
 namespace fleetfft {
 namespace {
@@ -60,6 +61,7 @@ class Planner {
 
  private:
   int last_leg() const { return static_cast<int>(route_.size()) - 1; }
+  double of_l2(double share) const { return share * static_cast<double>(strategy_.limits.l2_bytes); }
   // Pass p runs at moment 2p, and the exchange after it at 2p + 1.
   int moment(int leg) const { return 2 * hops_[leg].pass; }
   // False where input and output may be one buffer, yet a line's spectrum would land on other lines.
@@ -71,14 +73,13 @@ class Planner {
     const Leg& second = route_[leg + 1];
     if (first.operation == Operation::copy || second.operation == Operation::copy || !lines_stay_put()) return {};
     const LocalArray between = dense_array(problem_, first.after, rank_);
-    const Index l2_bytes = strategy_.limits.l2_bytes;
-    if (between.bytes <= l2_bytes / 3 || !strategy_.pair.fuse) return {};
+    if (static_cast<double>(between.bytes) <= of_l2(tuning::kL2Share)) return {};
     PlaneGroups groups{.planes = 1};
     for (int axis = 0; axis < std::min(first.axis, second.axis); ++axis) groups.planes *= between.box[axis].size();
-    const Index plane_bytes = between.bytes / groups.planes;
-    if (plane_bytes > l2_bytes / 3) return {};
-    groups.planes_a_group = std::max<Index>(1, strategy_.pair.group_kib * (l2_bytes / 51200) / plane_bytes);
-    groups.lag = strategy_.pair.slack_kib * (l2_bytes / 51200.0) / static_cast<double>(groups.planes_a_group * plane_bytes);
+    const double plane_bytes = static_cast<double>(between.bytes) / static_cast<double>(groups.planes);
+    if (plane_bytes > of_l2(tuning::kL2Share)) return {};
+    groups.planes_a_group = std::max<Index>(1, static_cast<Index>(of_l2(tuning::kGroupShare) / plane_bytes));
+    groups.lag = of_l2(tuning::kLagShare) / (static_cast<double>(groups.planes_a_group) * plane_bytes);
     return groups;
   }
 
@@ -120,9 +121,8 @@ class Planner {
     for (int leg = last_leg() - 1; leg >= 0 && can_rest_in_output(leg); --leg) hops_[leg].rest = Rest::output;
     for (int leg = 0; leg < last_leg(); ++leg) {
       Hop& hop = hops_[leg];
-      if (hop.shares_pass_with_next && strategy_.pair.ring == 1) hop.rest = Rest::ring;
       if (hop.rest == Rest::output) continue;
-      if (hop.shares_pass_with_next && strategy_.pair.ring != 2) {
+      if (hop.shares_pass_with_next) {
         hop.rest = Rest::ring;
       } else if (can_rest_in_source(leg)) {
         hop.rest = Rest::source;
@@ -143,7 +143,7 @@ class Planner {
     if (problem_.overwrite_input) scratch_.lend(Space::input, input_.bytes, {last_read(0) + 1, moment(last_leg())});
   }
 
-  // Rows start on cache lines. The slots cover the first sweep's lead, and as much again for the second to finish.
+  // Rows start on cache lines. The slots cover the first sweep's lead, and slack for the second to finish.
   View ring_view(int leg) {
     PlaneGroups& groups = hops_[leg].groups;
     LocalArray array = dense_array(problem_, route_[leg].after, rank_);
@@ -153,7 +153,7 @@ class Planner {
     if (row > 8 * line_elements) row = kernels::round_up(row, line_elements);
     array.strides = dense_strides(padded);
     groups.ring_slots =
-        std::min(static_cast<Index>(std::ceil(2 + 2 * groups.lag)), divide_up(groups.planes, groups.planes_a_group));
+        std::min(static_cast<Index>(std::ceil(2 + groups.lag * (1 + tuning::kRingSlackShare / tuning::kLagShare))), divide_up(groups.planes, groups.planes_a_group));
     const Index plane_bytes = padded[0] * array.strides[0] / groups.planes * problem_.element_bytes(false);
     array.bytes = groups.ring_slots * groups.planes_a_group * plane_bytes;
     return {array, {scratch_.take(array.bytes, {moment(leg), moment(leg)}), {}, {}}};

@@ -1,8 +1,6 @@
 #include "plan/radices.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "kernels/butterfly.cuh"
 #include "kernels/recipe.cuh"
@@ -13,9 +11,8 @@ namespace {
 using kernels::divide_up;
 
 // Instructions for each point, counted in the machine code.
-constexpr double kStageCost = 10;    // twiddle, and the trip through shared memory
-constexpr double kThreadCost = 40;   // finding the line, once a thread
-constexpr double kStagingCost = 10;  // both sides
+constexpr double kStageCost = 10;   // twiddle, and the trip through shared memory
+constexpr double kThreadCost = 40;  // finding the line, once a thread
 
 double butterfly_cost(int radix) {
   if (radix == 1) return 0;
@@ -25,11 +22,24 @@ double butterfly_cost(int radix) {
 
 class Search {
  public:
-  Search(int points, int most_points, int fewest_lanes)
-      : points_(points), most_points_(most_points), fewest_lanes_(fewest_lanes) {
-    extend(points, kernels::kLargestRadix);
+  Search(int points, int most_points) : points_(points), most_points_(most_points) {}
+
+  std::vector<Factoring> run() {
+    if (points_ == 1) return {{{1}, 1, 1, kThreadCost}};
+    extend(points_, kernels::kLargestRadix);
+    const auto by_cost = [](const Factoring& a, const Factoring& b) { return a.instructions < b.instructions; };
+    std::stable_sort(found_.begin(), found_.end(), by_cost);
+    constexpr double kWorstRatio = 1.6;
+    std::vector<Factoring> kept;
+    for (const Factoring& next : found_) {
+      const auto beats = [&](const Factoring& f) {
+        return f.lanes == next.lanes && f.points_a_thread <= next.points_a_thread;
+      };
+      if (next.instructions <= kWorstRatio * found_[0].instructions && std::none_of(kept.begin(), kept.end(), beats))
+        kept.push_back(next);
+    }
+    return kept;
   }
-  const Factoring& best() const { return best_; }
 
  private:
   // Radices never rise, so the first, which sets the padding, is the largest.
@@ -46,37 +56,30 @@ class Search {
 
   void choose_lanes() {
     for (const int radix : radices_)
-      for (int rounds = 1; rounds == 1 || rounds * radix <= most_points_; ++rounds)
-        consider(divide_up(points_ / radix, rounds));
+      for (int rounds = 1; rounds * radix <= most_points_; ++rounds) consider(divide_up(points_ / radix, rounds));
   }
 
   void consider(int lanes) {
     int held = 0;
-    double cost = kThreadCost * lanes / points_ + (lanes < fewest_lanes_ ? kStagingCost : 0);
+    double instructions = kThreadCost * lanes / points_;
     for (const int radix : radices_) {
       const int slots = divide_up(points_ / radix, lanes) * radix;
       held = std::max(held, slots);
-      cost += (kStageCost + butterfly_cost(radix)) * slots * lanes / points_;
+      instructions += (kStageCost + butterfly_cost(radix)) * slots * lanes / points_;
     }
-    const std::pair<int, double> rank{std::max(held, most_points_), cost};
-    if (rank < best_rank_) {
-      best_rank_ = rank;
-      best_ = {radices_, lanes, held};
-    }
+    if (held <= most_points_) found_.push_back({radices_, lanes, held, instructions});
   }
 
   int points_;
   int most_points_;
-  int fewest_lanes_;
   std::vector<int> radices_;
-  Factoring best_{{1}, 1, 1};
-  std::pair<int, double> best_rank_{std::numeric_limits<int>::max(), 0};
+  std::vector<Factoring> found_;
 };
 
 }  // namespace
 
-Factoring factor(int points, int most_points, int fewest_lanes) {
-  return Search(points, most_points, fewest_lanes).best();
+std::vector<Factoring> factorings_of(int points, int most_points_a_thread) {
+  return Search(points, most_points_a_thread).run();
 }
 
 }  // namespace fleetfft

@@ -9,10 +9,10 @@ struct Factoring {
   std::vector<int> radices;
   int lanes = 1;
   int points_a_thread = 1;
+  double instructions = 0;  // for each point, idle lanes included
 };
 
-// The factoring with the fewest instructions, idle lanes included, that keeps to `most_points` a thread where any can.
-// Fewer lanes than `fewest_lanes` count as an extra trip through shared memory on each side.
-Factoring factor(int points, int most_points, int fewest_lanes);
+// For each count of lanes, the factorings that no other beats in both instructions and points a thread.
+std::vector<Factoring> factorings_of(int points, int most_points_a_thread);
 
 }  // namespace fleetfft

@@ -37,6 +37,8 @@ struct PortMemory {
   std::vector<kernels::Piece> pieces;
 };
 
+using RecipeWords = std::array<int, sizeof(kernels::PassRecipe) / sizeof(int)>;
+
 // One launch. The pointers in `arguments` are null until an executor binds them.
 struct Pass {
   std::string name;

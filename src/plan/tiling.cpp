@@ -1,147 +1,187 @@
 #include "plan/tiling.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <set>
 
-#include "plan/radices.hpp"
+#include "plan/schedule.hpp"
+#include "plan/tile_layout.hpp"
+#include "plan/tuning.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
 namespace {
 
+using kernels::Caching;
 using kernels::divide_up;
 using kernels::kIn;
 using kernels::kOut;
-using kernels::Mapping;
+using kernels::PassRecipe;
 using kernels::round_up;
 using kernels::SweepRecipe;
 
-constexpr int kWarp = 32;
 constexpr int kMostThreads = 1024;
-constexpr int kBankBytes = 128;
-
-bool is_rows(const SweepRecipe& sweep) {
-  return sweep.ports[kIn].mapping.along_points != 0 && sweep.ports[kOut].mapping.along_points != 0;
-}
+constexpr int kMostThreadsAnSm = 1536;  // the least of any supported GPU
+constexpr int kReservedSharedBytes = 1024 + 128;  // by the system and by the kernel, for each block
 
 // Registers come in four files of 512 a lane, and go to warps in eights.
-int registers_allowed(int threads, int blocks) { return 512 / divide_up(divide_up(threads, kWarp) * blocks, 4) / 8 * 8; }
-
-void tile_copy(kernels::PassRecipe& recipe) {
-  SweepRecipe& sweep = recipe.sweeps[0];
-  constexpr int kThreads = 256;
-  constexpr int kPointsAThread = 8;
-  const int whole = static_cast<int>(std::bit_ceil<unsigned>(sweep.length));
-  const int lanes = std::min(whole, is_rows(sweep) ? kThreads : kThreads / kWarp);
-  sweep.points = std::min(whole, lanes * kPointsAThread);
-  sweep.ports[kIn].mapping = {is_rows(sweep), lanes, kThreads / lanes};
-  sweep.lines = kThreads * kPointsAThread / sweep.points;
-  recipe.threads = kThreads;
+int registers_allowed(int threads, int blocks) {
+  return std::min(255, 512 / divide_up(divide_up(threads, kWarp) * blocks, 4) / 8 * 8);
 }
 
-// Lines start so many banks apart that the threads of one access, which spans several lines, all hit different banks.
-int pitch_of(const SweepRecipe& sweep, int element_bytes) {
-  if (sweep.stages == 1 && sweep.ports[kIn].staged == 0 && sweep.ports[kOut].staged == 0) return 0;
-  const int banks = kBankBytes / element_bytes;
-  const int least = static_cast<int>(sweep.padded(sweep.points - 1)) + 1;
-  const Mapping& mapping = sweep.mapping;
-  if (sweep.lines == 1 || (mapping.along_points != 0 && mapping.lanes % banks == 0)) return least;
-  const int step = mapping.along_points != 0 ? mapping.lanes % banks : std::max(1, banks / mapping.abreast);
-  int pitch = least;
-  while (step == 1 ? pitch % 2 == 0 : pitch % banks != step) ++pitch;
-  return pitch;
-}
+// One way to tile one sweep.
+struct Choice {
+  SweepRecipe sweep;
+  int threads = 0;
+  int data_registers = 0;
+  int shared_bytes = 0;
+  int tile_bytes = 0;
+  double cost = 0;  // of its accesses and instructions
+};
+
+struct Candidate {
+  double cost = 0;
+  std::array<const Choice*, 2> choices{};
+  int threads = 0;
+  int blocks = 0;
+};
 
 class Tiler {
  public:
-  Tiler(const Strategy& strategy, kernels::PassRecipe& recipe)
-      : limits_(strategy.limits),
-        knobs_(recipe.sweep_count == 2 ? strategy.pair : strategy.lone),
+  Tiler(const DeviceLimits& limits, const std::array<SweepFacts, 2>& facts, const PassRecipe& recipe)
+      : limits_(limits),
+        facts_(facts),
         recipe_(recipe),
-        element_bytes_(2 * recipe.real_bytes),
-        most_points_(knobs_.thread_bytes / element_bytes_) {}
+        weights_(recipe.sweep_count == 2 ? tuning::kSharedPass : tuning::kLonePass),
+        element_bytes_(2 * recipe.real_bytes) {}
 
-  void run() {
-    for (int index = 0; index < recipe_.sweep_count; ++index) {
-      SweepRecipe& sweep = recipe_.sweeps[index];
-      factorings_[index] = factor(sweep.points, most_points_, is_rows(sweep) ? fewest_row_lanes() : 1);
-      sweep.stages = static_cast<int>(factorings_[index].radices.size());
-      std::copy(factorings_[index].radices.begin(), factorings_[index].radices.end(), sweep.radices);
-      sweep.twiddle_products = knobs_.twiddle_products;
-      for (const auto side : {kIn, kOut}) sweep.ports[side].caching = kernels::Caching(knobs_.caching[2 * index + side]);
+  PassRecipe choose(int place) const {
+    const std::array choices{choices_for(0), recipe_.sweep_count == 2 ? choices_for(1) : std::vector<Choice>()};
+    std::vector<Candidate> candidates;
+    const auto consider = [&](const Choice& first, const Choice& second) {
+      if (const std::optional<Candidate> candidate = combine(first, second)) candidates.push_back(*candidate);
+    };
+    for (const Choice& first : choices[0]) {
+      if (recipe_.sweep_count == 1) consider(first, first);
+      for (const Choice& second : choices[1])
+        if (2 * std::min(first.threads, second.threads) > std::max(first.threads, second.threads))
+          consider(first, second);
     }
-    recipe_.variant = knobs_.variant;
-    const int segment_bytes = knobs_.segment_bytes ? knobs_.segment_bytes : recipe_.sweep_count == 2 ? 64 : 128;
-    for (int width = segment_bytes / element_bytes_; width >= 1; width /= 2)
-      if (fits(width)) return;
-    fail(Status::unavailable, "a line of {} points does not fit this GPU's shared memory", recipe_.sweeps[0].length);
+    if (candidates.empty())
+      fail(Status::unavailable, "a line of {} points does not fit this GPU's shared memory", recipe_.sweeps[0].length);
+    const auto chosen = candidates.begin() + std::min<std::ptrdiff_t>(place, std::ssize(candidates) - 1);
+    std::nth_element(candidates.begin(), chosen, candidates.end(),
+                     [](const Candidate& a, const Candidate& b) { return std::tie(a.cost, a.choices) < std::tie(b.cost, b.choices); });
+
+    PassRecipe recipe = recipe_;
+    recipe.threads = chosen->threads;
+    recipe.blocks_an_sm = chosen->blocks;
+    for (int index = 0; index < recipe.sweep_count; ++index) recipe.sweeps[index] = chosen->choices[index]->sweep;
+    return recipe;
   }
 
  private:
-  int fewest_row_lanes() const { return 64 / element_bytes_; }
-
-  // Tries columns in runs of `width`.
-  bool fits(int width) {
-    int threads = knobs_.least_threads;
-    for (int index = 0; index < recipe_.sweep_count; ++index) {
-      const int run = factorings_[index].lanes * (is_rows(recipe_.sweeps[index]) ? 1 : width);
-      threads = std::max(threads, run * std::max(1, (knobs_.least_threads + run / 2) / run));
+  std::vector<Choice> choices_for(int index) const {
+    const SweepRecipe& sweep = recipe_.sweeps[index];
+    const int most_points = tuning::kMostDataRegisters * 4 / element_bytes_;
+    std::vector<Choice> choices;
+    for (const Factoring& factoring : factorings_of(sweep.points, std::min(most_points, 40))) {
+      std::set<int> widths{1};
+      for (const int threads : {64, 128, 192, 256, 320, 384, 448, 512, 640, 768, 1024}) {
+        const unsigned most = std::max(1, threads / factoring.lanes);
+        widths.insert(static_cast<int>(is_rows(sweep) ? most : std::bit_floor(most)));
+      }
+      for (const int abreast : widths)
+        for (int rounds = 1; rounds == 1 || rounds * factoring.points_a_thread <= most_points / 2; rounds *= 2)
+          if (abreast * factoring.lanes <= kMostThreads) choices.push_back(choice(index, factoring, abreast, rounds));
     }
-    int held = 1;
-    recipe_.threads = 0;
-    for (int index = 0; index < recipe_.sweep_count; ++index) {
-      SweepRecipe& sweep = recipe_.sweeps[index];
-      tile(sweep, factorings_[index], round_up(threads, kWarp), width);
-      held = std::max(held, sweep.points_a_thread());
-      recipe_.threads = std::max(recipe_.threads, round_up(sweep.mapping.lanes * sweep.mapping.abreast, kWarp));
-    }
-    const int data = held * element_bytes_ / 4;
-    const int registers = knobs_.registers ? data + knobs_.registers : std::max(64, data * 3 / 2 + 16);
-    const int shared_bytes = recipe_.shared_bytes() + 128;
-    if (recipe_.threads > kMostThreads || shared_bytes > limits_.shared_bytes_a_block) return false;
-    if (width > 1 && registers_allowed(recipe_.threads, 1) < data + 24) return false;
-    recipe_.blocks_an_sm = std::max(1, limits_.shared_bytes_an_sm / (shared_bytes + 1024));
-    while (recipe_.blocks_an_sm > 1 && registers_allowed(recipe_.threads, recipe_.blocks_an_sm) < registers)
-      --recipe_.blocks_an_sm;
-    return true;
+    return choices;
   }
 
-  void tile(SweepRecipe& sweep, const Factoring& factoring, int threads, int width) const {
-    const bool rows = is_rows(sweep);
-    const int lanes = factoring.lanes;
-    const int abreast = rows ? threads / lanes : threads / lanes / width * width;
-    const bool narrow = lanes < fewest_row_lanes() && sweep.points > 1;
-    sweep.mapping = {rows, lanes, abreast};
-    sweep.lines = abreast * (knobs_.row_rounds || !rows ? std::max(1, most_points_ / factoring.points_a_thread) : 1);
-    sweep.warp_local = rows && !narrow && kWarp % lanes == 0 && knobs_.warp_local;
+  Choice choice(int index, const Factoring& factoring, int abreast, int line_rounds) const {
+    Choice made{recipe_.sweeps[index]};
+    SweepRecipe& sweep = made.sweep;
+    lay_out_tile(sweep, factoring, abreast, line_rounds, element_bytes_);
+    made.threads = round_up(factoring.lanes * abreast, kWarp);
+    made.data_registers = sweep.points_a_thread() * element_bytes_ / 4;
+    made.shared_bytes = sweep.lines * sweep.pitch * element_bytes_;
+    made.tile_bytes = std::min(sweep.lines, facts_[index].lines) * sweep.points * element_bytes_;
+
+    constexpr double kStagingInstructions = 5;
+    const double idle = static_cast<double>(made.threads) / (factoring.lanes * abreast) *
+                        round_up(facts_[index].lines, sweep.lines) / facts_[index].lines;
+    double instructions = factoring.instructions;
     for (const auto side : {kIn, kOut}) {
-      kernels::PortRecipe& port = sweep.ports[side];
-      const int along_points = port.mapping.along_points;
-      const bool coalesces = along_points != 0 && narrow;
-      port.staged = coalesces || sweep.pairs_modes(side);
-      const int port_lanes = coalesces ? std::min<int>(kWarp, std::bit_ceil<unsigned>(sweep.port_items(side))) : lanes;
-      port.mapping = {along_points, port_lanes, coalesces ? lanes * abreast / port_lanes : abreast};
+      instructions += sweep.ports[side].staged * kStagingInstructions;
+      made.cost += access_cost(sweep, side, facts_[index].alignments[side]);
     }
-    sweep.pitch = pitch_of(sweep, element_bytes_);
+    made.cost += weights_.instruction * instructions * idle * 8 / element_bytes_;
+    return made;
+  }
+
+  double access_cost(const SweepRecipe& sweep, kernels::Side side, int alignment) const {
+    const kernels::PortRecipe& port = sweep.ports[side];
+    const bool rows = port.mapping.along_points != 0;
+    const int bytes = port.element == kernels::Element::real ? element_bytes_ / 2 : element_bytes_;
+    const int run = std::min(kWarp, rows ? port.mapping.lanes : port.mapping.abreast) * bytes;
+    const int grain = std::gcd(std::gcd(run, alignment), rows ? port.mapping.lanes * bytes : 0);
+    const double requests = static_cast<double>(run - grain + kLineBytes) / run;
+    const int tile_run = rows ? 2 * kLineBytes : std::min(2 * kLineBytes, sweep.lines * bytes);
+    return weights_.request * (requests - 1) + weights_.short_run / 2 * (2.0 * kLineBytes / tile_run - 1);
+  }
+
+  std::optional<Candidate> combine(const Choice& first, const Choice& second) const {
+    const int threads = std::max(first.threads, second.threads);
+    const int data = std::max(first.data_registers, second.data_registers);
+    const int registers = std::max(data + 24, data * 3 / 2 + tuning::kSpareRegisters - (recipe_.sweep_count == 1 ? 16 : 0));
+    const int shared_bytes = std::max(first.shared_bytes, second.shared_bytes) + kReservedSharedBytes;
+    if (shared_bytes - 1024 > limits_.shared_bytes_a_block) return {};
+    int blocks = std::min({limits_.shared_bytes_an_sm / shared_bytes, kMostThreadsAnSm / threads, 16});
+    while (blocks > 0 && registers_allowed(threads, blocks) < registers) --blocks;
+    if (blocks == 0) return {};
+
+    // Small jobs must be cut finely enough to reach every SM.
+    const double tiles = divide_up(facts_[0].lines, first.sweep.lines);
+    const double resident = std::min<double>(blocks, tiles / limits_.multiprocessors);
+    const double resident_bytes = resident * (first.tile_bytes + second.tile_bytes) / 2;
+    const double cost = first.cost + (recipe_.sweep_count == 2 ? second.cost : 0) +
+                        weights_.lone_block / (blocks * blocks * blocks) +
+                        weights_.few_threads * 2048 / (resident * (first.threads + second.threads)) +
+                        weights_.few_bytes * (128 << 10) / resident_bytes;
+    return Candidate{cost, {&first, &second}, threads, blocks};
   }
 
   const DeviceLimits& limits_;
-  const Knobs& knobs_;
-  kernels::PassRecipe& recipe_;
+  const std::array<SweepFacts, 2>& facts_;
+  const PassRecipe& recipe_;
+  const tuning::Weights& weights_;
   int element_bytes_;
-  int most_points_;
-  std::array<Factoring, 2> factorings_;
 };
+
+// What a shared pass touches once must leave L2 before the planes that wait there.
+void choose_caching(PassRecipe& recipe) {
+  kernels::PortRecipe& source = recipe.sweeps[0].ports[kIn];
+  if (recipe.sweep_count == 2) {
+    source.caching = recipe.sweeps[1].ports[kOut].caching = Caching::stream;
+  } else if (source.mapping.along_points == 0) {
+    source.caching = Caching::wide;
+  }
+}
 
 }  // namespace
 
-void choose_tiles(const Strategy& strategy, kernels::PassRecipe& recipe) {
-  if (recipe.sweeps[0].operation == kernels::Operation::copy) {
-    tile_copy(recipe);
-  } else {
-    Tiler(strategy, recipe).run();
-  }
+void choose_tiles(const Strategy& strategy, const std::array<SweepFacts, 2>& facts, PassRecipe& recipe) {
+  if (recipe.sweeps[0].operation == kernels::Operation::copy) return lay_out_copy(recipe);
+  choose_caching(recipe);
+  // The search takes milliseconds, and the ranks of a dry run all ask the same.
+  thread_local std::map<std::tuple<RecipeWords, std::array<SweepFacts, 2>, DeviceLimits, int>, PassRecipe> known;
+  const auto [entry, is_new] =
+      known.try_emplace({std::bit_cast<RecipeWords>(recipe), facts, strategy.limits, strategy.tiling});
+  if (is_new || entry->second.threads == 0) entry->second = Tiler(strategy.limits, facts, recipe).choose(strategy.tiling);
+  recipe = entry->second;
 }
 
 }  // namespace fleetfft

@@ -1,11 +1,21 @@
 #pragma once
 
+#include <array>
+
 #include "kernels/recipe.cuh"
 #include "plan/strategy.hpp"
 
 namespace fleetfft {
 
+// What a tiling depends on besides the recipe. It is coarse, so that uneven ranks mostly share kernels.
+struct SweepFacts {
+  std::array<int, 2> alignments{};  // by side: the power of two, up to 128 bytes, on which every line's runs start
+  int lines = 0;                    // rounded up to a power of two, and capped where more makes no difference
+
+  auto operator<=>(const SweepFacts&) const = default;
+};
+
 // Completes a recipe whose operations, lengths and ports are set: radices, tiles, threads and cache hints.
-void choose_tiles(const Strategy& strategy, kernels::PassRecipe& recipe);
+void choose_tiles(const Strategy& strategy, const std::array<SweepFacts, 2>& facts, kernels::PassRecipe& recipe);
 
 }  // namespace fleetfft

@@ -1,0 +1,20 @@
+// How a sweep's tile is dealt out to threads and laid out in shared memory.
+#pragma once
+
+#include "kernels/recipe.cuh"
+#include "plan/radices.hpp"
+
+namespace fleetfft {
+
+inline constexpr int kWarp = 32;
+inline constexpr int kLineBytes = 128;  // of the caches, and of a row of shared-memory banks
+
+bool is_rows(const kernels::SweepRecipe& sweep);
+
+// `abreast` lines at a time, and `line_rounds` such sets a tile.
+void lay_out_tile(kernels::SweepRecipe& sweep, const Factoring& factoring, int abreast, int line_rounds,
+                  int element_bytes);
+
+void lay_out_copy(kernels::PassRecipe& recipe);
+
+}  // namespace fleetfft
