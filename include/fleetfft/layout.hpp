@@ -37,19 +37,20 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
-// One rank's part of a field or a spectrum. Strides count elements: reals in a real field, else complex numbers.
+// One rank's part of a field or a spectrum. Strides count complex numbers, or reals in a real or split array.
 struct Layout {
   int axes = 0;
   Index shape[kMaxAxes] = {1, 1, 1, 1};  // of the whole array, as stored: n/2+1 on a halved axis
   Box box;
   Index strides[kMaxAxes] = {};
+  Index origin = 0;  // the element of the box's corner
   Index fields = 1;
   Index field_stride = 0;
   int halved_axis = -1;  // the axis on which a real field's spectrum keeps only n >= 0
 
   // The element of the first field at local indices (i, j, k, l), which start at 0 in the box's corner.
   FLEETFFT_HOST_DEVICE Index offset(Index i, Index j = 0, Index k = 0, Index l = 0) const {
-    return i * strides[0] + j * strides[1] + k * strides[2] + l * strides[3];
+    return origin + i * strides[0] + j * strides[1] + k * strides[2] + l * strides[3];
   }
 
   // The integer wavenumber at a local index of a spectrum, signed as in NumPy's fftfreq and rfftfreq.

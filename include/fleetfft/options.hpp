@@ -9,8 +9,14 @@ namespace fleetfft {
 
 using Shape = std::vector<Index>;  // in C order
 
-enum class Domain { complex, real };  // of the field; a spectrum is complex
-enum class Precision { f32, f64 };
+enum class Domain { complex, real };
+enum class Precision { f16, f32, f64 };  // f16 is stored so, and computed in f32
+
+constexpr int scalar_bytes(Precision precision) { return 2 << static_cast<int>(precision); }
+
+// The forward transform along one axis. The cosine and sine kinds are SciPy's, on real and imaginary parts alike.
+enum class Kind { dft, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+
 enum class Direction { forward, inverse };
 enum class Directions { both, forward, inverse };
 
@@ -35,11 +41,27 @@ struct Grid {
   bool operator==(const Grid&) const = default;
 };
 
-// All ranks give the same options, except for `device` and `memory_limit`.
+// How this rank's part of an array lies in its buffer. Counts are in elements: complex numbers, or reals where the
+// array is real or split. The gaps that strides leave, such as halos, are never touched.
+struct Storage {
+  std::vector<Index> strides{};  // one an axis; empty means C order with no gaps
+  Index field_stride = 0;        // from one field to the next; 0 means one after another
+  Index offset = 0;              // of the first point
+  bool split = false;            // real and imaginary parts are two arrays of this layout
+};
+
+// All ranks give the same options, except for `device`, `memory_limit`, strides and offsets.
 struct Options {
   Index fields = 1;         // transformed together, stored one after another
   std::vector<int> axes{};  // those to transform, negative from the end; empty means all
+  // The next three have one entry for each of `axes`, or none.
+  std::vector<Kind> kinds{};  // a real field is halved along the last `dft`; with none, its spectrum is real
+  Shape lengths{};            // of the transforms, as NumPy's `n` and `s`: the field is padded with zeros or cropped
+  Shape spectrum_lengths{};   // modes stored, where the spectrum is likewise shorter or longer than the transform's
   Norm norm = Norm::backward;
+  Storage field{};
+  Storage spectrum{};
+  bool tensor_cores = false;  // f16 only: butterflies as matrix products, where a length is a product of 4, 8, 12 and 16
   bool in_place = false;         // field and spectrum may share one buffer; real rows are then padded as in FFTW
   bool overwrite_input = false;  // an out-of-place call may use its input as scratch
   SpectrumBoxes spectrum_boxes = SpectrumBoxes::transposed;

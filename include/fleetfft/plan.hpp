@@ -19,16 +19,34 @@ namespace fleetfft {
 
 using Stream = CUstream_st*;  // a cudaStream_t; the host back end ignores it
 
+// A pointer, or for Storage::split {real parts, imaginary parts}.
+template <class Void>
+struct Operand {
+  Operand(Void* whole) : data(whole) {}
+  Operand(Void* real_parts, Void* imaginary_parts) : data(real_parts), imaginary(imaginary_parts) {}
+
+  Void* data;
+  Void* imaginary = nullptr;
+};
+
+// What a rank's kernels move to and from device memory, by count. Data that waits in L2 within a pass is left out.
+struct Traffic {
+  std::size_t read_bytes = 0;
+  std::size_t written_bytes = 0;
+};
+
 // One rank's view of a transform.
 struct Description {
   Grid grid;
   Layout field;
   Layout spectrum;
-  std::size_t field_bytes = 0;  // what each buffer must hold; the two are equal in an in-place plan
+  Domain spectrum_domain = Domain::complex;
+  std::size_t field_bytes = 0;  // what each buffer, or each of a split pair, must hold; equal in an in-place plan
   std::size_t spectrum_bytes = 0;
   std::size_t workspace_bytes = 0;
   std::size_t wire_bytes = 0;  // sent to other ranks in one transform
-  Index points = 0;            // the N of the norm: the product of the transformed lengths
+  Traffic traffic{};           // of one transform
+  Index points = 0;  // the N of the norm: the product of n for a dft, 2(n-1) for dct1, 2(n+1) for dst1, else 2n
   double forward_scale = 1;
   double inverse_scale = 1;
 };
@@ -55,10 +73,11 @@ class Plan {
   ~Plan();  // never waits for other ranks
 
   // Collective, and ordered on `stream`. A rank that owns nothing may pass null.
-  void forward(const void* field, void* spectrum, Stream stream = nullptr);
-  void inverse(const void* spectrum, void* field, Stream stream = nullptr);
+  void forward(Operand<const void> field, Operand<void> spectrum, Stream stream = nullptr);
+  void inverse(Operand<const void> spectrum, Operand<void> field, Stream stream = nullptr);
   // Runs one transform, waits for it, and returns what each of its passes and exchanges took on this rank.
-  std::vector<StepTime> profile(Direction direction, const void* input, void* output, Stream stream = nullptr);
+  std::vector<StepTime> profile(Direction direction, Operand<const void> input, Operand<void> output,
+                                Stream stream = nullptr);
   void synchronize(Stream stream = nullptr);
 
   Buffer make_field() const;
@@ -85,12 +104,16 @@ class Plan {
 
  protected:
   void check_sizes(std::size_t field_bytes, std::size_t spectrum_bytes) const;
+  void check_spectrum_domain(Domain expected) const;
 
  private:
   class Implementation;
   Implementation& open() const;
   std::unique_ptr<Implementation> implementation_;
 };
+
+// Refuses an array that is smaller than it must be.
+void check_size(const char* role, std::size_t bytes, std::size_t needed);
 
 const char* version();
 

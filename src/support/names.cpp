@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "fleetfft/convolution.hpp"
+
 namespace fleetfft {
 
 template <>
@@ -15,7 +17,8 @@ const std::map<std::string, Domain>& names() {
 
 template <>
 const std::map<std::string, Precision>& names() {
-  static const std::map<std::string, Precision> all{{"f32", Precision::f32}, {"f64", Precision::f64}};
+  static const std::map<std::string, Precision> all{
+      {"f16", Precision::f16}, {"f32", Precision::f32}, {"f64", Precision::f64}};
   return all;
 }
 
@@ -50,6 +53,23 @@ template <>
 const std::map<std::string, Transport>& names() {
   static const std::map<std::string, Transport> all{
       {"auto", Transport::automatic}, {"nccl", Transport::nccl}, {"mpi", Transport::mpi}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Kind>& names() {
+  static const std::map<std::string, Kind> all{{"dft", Kind::dft},   {"dct1", Kind::dct1}, {"dct2", Kind::dct2},
+                                               {"dct3", Kind::dct3}, {"dct4", Kind::dct4}, {"dst1", Kind::dst1},
+                                               {"dst2", Kind::dst2}, {"dst3", Kind::dst3}, {"dst4", Kind::dst4}};
+  return all;
+}
+
+template <>
+const std::map<std::string, ConvolutionMode>& names() {
+  static const std::map<std::string, ConvolutionMode> all{{"full", ConvolutionMode::full},
+                                                          {"same", ConvolutionMode::same},
+                                                          {"valid", ConvolutionMode::valid},
+                                                          {"circular", ConvolutionMode::circular}};
   return all;
 }
 
