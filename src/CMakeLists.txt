@@ -1,19 +1,28 @@
 add_library(fleetfft STATIC
   api/blueprint.cpp
   api/buffer.cpp
+  api/checks.cpp
+  api/convolution.cpp
   api/placement.cpp
   api/plan.cpp
   api/program.cpp
   geometry/box.cpp
   host/host_device.cpp
   host/host_passes.cpp
+  plan/chains.cpp
+  plan/filtering.cpp
   plan/layouts.cpp
+  plan/lengths.cpp
+  plan/loops.cpp
   plan/lowering.cpp
+  plan/planes.cpp
   plan/planner.cpp
   plan/problem.cpp
   plan/radices.cpp
+  plan/roots.cpp
   plan/route.cpp
   plan/scratch.cpp
+  plan/sweeps.cpp
   plan/tables.cpp
   plan/tile_layout.cpp
   plan/tiling.cpp

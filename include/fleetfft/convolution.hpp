@@ -5,23 +5,6 @@
 
 namespace fleetfft {
 
-// Which outputs are kept, for n points and m taps. The first three are SciPy's.
-enum class ConvolutionMode {
-  full,      // n + m - 1
-  same,      // n, from output (m - 1) / 2 of `full`
-  valid,     // n - m + 1; needs m <= n
-  circular,  // n: the sum over j of h[j] x[(i - j) mod n], or to correlate conj(h[j]) x[(i + j) mod n]; needs m <= n
-};
-
-struct ConvolutionOptions {
-  ConvolutionMode mode = ConvolutionMode::full;
-  bool correlate = false;          // with the filter reversed and conjugated, as in scipy.signal.correlate
-  int axis = -1;                   // along which the signals run
-  bool filter_per_signal = false;  // else one filter serves all
-  Backend backend = Backend::automatic;
-  int device = -1;
-};
-
 // Ranks share out the longest other axis and exchange nothing. A lone signal goes to rank 0.
 struct ConvolutionDescription {
   Layout signals;

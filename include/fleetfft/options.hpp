@@ -75,4 +75,27 @@ struct Options {
   std::size_t memory_limit = 0;   // most bytes for this rank's field, spectrum and workspace; 0: what the device has
 };
 
+// Which outputs are kept, for n points and m taps. The first three are SciPy's.
+enum class ConvolutionMode {
+  full,      // n + m - 1
+  same,      // n, from output (m - 1) / 2 of `full`
+  valid,     // n - m + 1; needs m <= n
+  circular,  // n: the sum over j of h[j] x[(i - j) mod n], or to correlate conj(h[j]) x[(i + j) mod n]; needs m <= n
+};
+
+struct ConvolutionOptions {
+  ConvolutionMode mode = ConvolutionMode::full;
+  bool correlate = false;          // with the filter reversed and conjugated, as in scipy.signal.correlate
+  int axis = -1;                   // along which the signals run
+  bool filter_per_signal = false;  // else one filter serves all
+  Backend backend = Backend::automatic;
+  int device = -1;
+};
+
+// What a rank's kernels move to and from device memory, by count. Data that waits in L2 within a pass is left out.
+struct Traffic {
+  std::size_t read_bytes = 0;
+  std::size_t written_bytes = 0;
+};
+
 }  // namespace fleetfft

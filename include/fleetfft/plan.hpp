@@ -29,12 +29,6 @@ struct Operand {
   Void* imaginary = nullptr;
 };
 
-// What a rank's kernels move to and from device memory, by count. Data that waits in L2 within a pass is left out.
-struct Traffic {
-  std::size_t read_bytes = 0;
-  std::size_t written_bytes = 0;
-};
-
 // One rank's view of a transform.
 struct Description {
   Grid grid;

@@ -18,9 +18,9 @@ std::size_t bytes_sent(const Schedule& schedule) {
 }
 
 // Rank 0 has the largest share.
-bool fits(const Problem& problem, const Options& options, const DeviceLimits& limits, int ranks, std::size_t capacity) {
+bool fits(const ProblemOn& problem_on, const Options& options, const DeviceLimits& limits, int ranks, std::size_t capacity) {
   try {
-    return Blueprint(problem, options, limits, ranks, 0).total_bytes <= capacity;
+    return Blueprint(problem_on(ranks), options, limits, ranks, 0).total_bytes <= capacity;
   } catch (const Error&) {
     return false;
   }
@@ -38,6 +38,7 @@ Blueprint::Blueprint(const Problem& problem, const Options& options, const Devic
   description = {.grid = strategy.grid,
                  .field = public_layout(problem, arrays.field, false),
                  .spectrum = public_layout(problem, arrays.spectrum, true),
+                 .spectrum_domain = problem.has_real_spectrum() ? Domain::real : Domain::complex,
                  .field_bytes = static_cast<std::size_t>(arrays.field.bytes),
                  .spectrum_bytes = static_cast<std::size_t>(arrays.spectrum.bytes),
                  .points = problem.points(),
@@ -49,18 +50,20 @@ Blueprint::Blueprint(const Problem& problem, const Options& options, const Devic
     schedule = make_schedule(problem, strategy, direction, rank);
     description.workspace_bytes = std::max<std::size_t>(description.workspace_bytes, schedule.workspace_bytes);
     description.wire_bytes = bytes_sent(schedule);
+    description.traffic = schedule.traffic;
   }
   total_bytes =
-      description.field_bytes + (problem.in_place ? 0 : description.spectrum_bytes) + description.workspace_bytes;
+      description.field_bytes * (problem.field.split ? 2 : 1) +
+ (problem.in_place ? 0 : description.spectrum_bytes * (problem.spectrum.split ? 2 : 1)) + description.workspace_bytes;
 }
 
-void fail_for_memory(const Problem& problem, Options options, const DeviceLimits& limits, int ranks, std::size_t needed,
+void fail_for_memory(const ProblemOn& problem_on, Options options, const DeviceLimits& limits, int ranks, std::size_t needed,
                      std::size_t capacity) {
   constexpr int kMostRanks = 1 << 16;
   options.grid = {};
   int enough = ranks + 1;
-  while (enough <= kMostRanks && !fits(problem, options, limits, enough, capacity)) enough += 1 + enough / 32;
-  fail(Status::out_of_memory, "{} needs {} a rank on {} rank{}; {} of memory is available to each. {}", problem.name(),
+  while (enough <= kMostRanks && !fits(problem_on, options, limits, enough, capacity)) enough += 1 + enough / 32;
+  fail(Status::out_of_memory, "{} needs {} a rank on {} rank{}; {} of memory is available to each. {}", problem_on(ranks).name,
        name_of_bytes(static_cast<double>(needed)), ranks, ranks == 1 ? "" : "s",
        name_of_bytes(static_cast<double>(capacity)),
        enough <= kMostRanks ? fmt::format("Use {} ranks or more, each with as much.", enough)
@@ -70,7 +73,7 @@ void fail_for_memory(const Problem& problem, Options options, const DeviceLimits
 Description describe(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks,
                      int rank) {
   if (rank < 0 || rank >= ranks) refuse("there is no rank {} among {}", rank, ranks);
-  return Blueprint(make_problem(shape, domain, precision, options), options, {}, ranks, rank).description;
+  return Blueprint(make_problem(shape, domain, precision, options, ranks), options, {}, ranks, rank).description;
 }
 
 }  // namespace fleetfft

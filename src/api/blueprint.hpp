@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "fleetfft/plan.hpp"
 #include "plan/planner.hpp"
 
@@ -17,8 +19,10 @@ struct Blueprint {
 
 bool includes(Directions directions, Direction direction);
 
+using ProblemOn = std::function<Problem(int ranks)>;
+
 // Throws the error for a rank that has only `capacity` bytes, with a rank count that would do.
-[[noreturn]] void fail_for_memory(const Problem& problem, Options options, const DeviceLimits& limits, int ranks,
+[[noreturn]] void fail_for_memory(const ProblemOn& problem_on, Options options, const DeviceLimits& limits, int ranks,
                                   std::size_t needed, std::size_t capacity);
 
 }  // namespace fleetfft

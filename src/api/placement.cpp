@@ -6,6 +6,7 @@
 #include "cuda/gpu.hpp"
 #include "host/host_device.hpp"
 #include "support/fail.hpp"
+#include "support/names.hpp"
 #include "transport/mpi_wire.hpp"
 
 namespace fleetfft {
@@ -33,6 +34,10 @@ int node_local_rank(int in_communicator) {
 }
 
 }  // namespace
+
+std::string Placement::summary() const {
+  return fmt::format("{} ({})", name_of(backend()), remark.empty() ? device->name() : remark);
+}
 
 Placement place(const Communicator& communicator, const Options& options) {
   Placement placement;

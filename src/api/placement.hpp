@@ -12,6 +12,9 @@ struct Placement {
   bool gpus_shared = false;  // by any two ranks
   bool nccl_refuses = false;
   std::string remark;  // why the automatic choice is the host
+
+  Backend backend() const { return device->ordinal() >= 0 ? Backend::cuda : Backend::host; }
+  std::string summary() const;
 };
 
 // Collective.

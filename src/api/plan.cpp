@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cstdint>
 #include <optional>
 
 #include "api/blueprint.hpp"
+#include "api/checks.hpp"
 #include "api/program.hpp"
 #include "plan/layouts.hpp"
 #include "support/fail.hpp"
@@ -17,12 +17,16 @@ namespace {
 
 constexpr std::size_t kWorkspaceAlignment = 16;
 
-// All that the ranks must agree on, as they would read it in a message.
+// All that the ranks must agree on.
 std::vector<std::string> terms_of(const Problem& problem, const Options& options) {
-  std::vector<int> axes;
-  for (const int axis : problem.transformed) axes.push_back(axis - problem.first_axis);
-  return {problem.name(),
-          fmt::format("axes {}, halving {}", fmt::join(axes, ","), problem.real_axis - problem.first_axis),
+  std::string transforms;
+  for (int axis = 0; axis < problem.axes; ++axis)
+    if (const std::optional<Kind> kind = problem.kinds[axis])
+      transforms += fmt::format(" {} on axis {} of length {} with {} modes;", name_of(*kind), problem.callers_axis(axis),
+                                problem.lengths[axis], problem.spectrum_shape[axis]);
+  return {problem.name,
+          fmt::format("axes with{} halving {}", transforms, problem.real_axis - problem.first_axis),
+          fmt::format("tensor_cores {}", options.tensor_cores),
           "norm " + name_of(options.norm),
           fmt::format("in_place {}", options.in_place),
           fmt::format("spectrum_boxes {}", static_cast<int>(options.spectrum_boxes)),
@@ -34,20 +38,14 @@ std::vector<std::string> terms_of(const Problem& problem, const Options& options
           fmt::format("pieces of {} bytes", piece_limit())};
 }
 
-Problem agreed_problem(const Communicator& communicator, const Shape& shape, Domain domain, Precision precision,
-                       const Options& options) {
+Problem agreed_problem(const Communicator& communicator, const ProblemOn& problem_on, const Options& options) {
   Problem problem;
-  std::vector<std::string> mine;
+  std::vector<std::string> terms;
   communicator.agree([&] {
-    problem = make_problem(shape, domain, precision, options);
-    mine = terms_of(problem, options);
+    problem = problem_on(communicator.size());
+    terms = terms_of(problem, options);
   });
-  std::vector<std::string> first = mine;
-  for (std::string& term : first) communicator.broadcast(term, 0);
-  communicator.agree([&] {
-    for (std::size_t term = 0; term < mine.size(); ++term)
-      if (mine[term] != first[term]) refuse("the ranks disagree: {} here, but {} on rank 0", mine[term], first[term]);
-  });
+  check_agreement(communicator, terms);
   return problem;
 }
 
@@ -59,10 +57,12 @@ std::vector<const Exchange*> exchanges_of(const Blueprint& blueprint) {
   return exchanges;
 }
 
-bool overlap(const void* a, std::size_t a_bytes, const void* b, std::size_t b_bytes) {
-  const auto a_start = reinterpret_cast<std::uintptr_t>(a);
-  const auto b_start = reinterpret_cast<std::uintptr_t>(b);
-  return a_bytes > 0 && b_bytes > 0 && a_start < b_start + b_bytes && b_start < a_start + a_bytes;
+// An array's buffer, and that of its imaginary parts, which has no bytes unless it is split.
+std::array<Extent, 2> extents_of(const char* role, Operand<const void> operand, bool split, std::size_t bytes) {
+  if (bytes > 0 && split != (operand.imaginary != nullptr))
+    refuse("the {} was planned {}, so give it as {}", role, split ? "split" : "in one array",
+           split ? "{real parts, imaginary parts}" : "one pointer");
+  return {{{role, operand.data, bytes}, {role, operand.imaginary, split ? bytes : 0}}};
 }
 
 }  // namespace
@@ -73,7 +73,8 @@ class Plan::Implementation {
                  const Options& wanted)
       : communicator(parent ? Communicator(*parent) : Communicator()),
         options(wanted),
-        problem(agreed_problem(communicator, shape, domain, precision, options)),
+        problem_on([=](int ranks) { return make_problem(shape, domain, precision, wanted, ranks); }),
+        problem(agreed_problem(communicator, problem_on, options)),
         placement(place(communicator, options)),
         blueprint(checked_blueprint()),
         program(communicator, placement.device, blueprint.schedules),
@@ -92,7 +93,7 @@ class Plan::Implementation {
     } catch (const Error& error) {
       const std::size_t capacity = placement.device->free_bytes() + held;
       if (error.status() != Status::out_of_memory || capacity >= blueprint.total_bytes) throw;
-      fail_for_memory(problem, options, placement.device->limits(), communicator.size(), blueprint.total_bytes,
+      fail_for_memory(problem_on, options, placement.device->limits(), communicator.size(), blueprint.total_bytes,
                       capacity);
     }
   }
@@ -100,34 +101,23 @@ class Plan::Implementation {
   void set_workspace(void* workspace, std::size_t bytes) {
     const std::size_t needed = blueprint.description.workspace_bytes;
     if (bytes < needed) refuse("the workspace has {} bytes; the plan needs {}", bytes, needed);
-    check_memory("workspace", workspace, needed, kWorkspaceAlignment);
+    Extent{"workspace", workspace, needed}.check(*placement.device, kWorkspaceAlignment);
     workspace_ = workspace;
   }
 
   // Refuses a bad call before anything is launched.
-  Addresses addresses_for(Direction direction, const void* input, void* output, Stream stream) const {
-    const Description& sizes = blueprint.description;
+  Addresses addresses_for(Direction direction, Operand<const void> input, Operand<void> output, Stream stream) const {
     const bool forward = direction == Direction::forward;
-    const void* field = forward ? input : output;
-    const void* spectrum = forward ? output : input;
+    const Operand<const void> written(output.data, output.imaginary);
     if (!includes(options.directions, direction))
       refuse("this plan was made without the {} direction", name_of(direction));
-    check_memory("field", field, sizes.field_bytes, problem.element_bytes(false));
-    check_memory("spectrum", spectrum, sizes.spectrum_bytes, problem.element_bytes(false));
-    if (overlap(field, sizes.field_bytes, spectrum, sizes.spectrum_bytes) && (!problem.in_place || field != spectrum))
-      refuse("the field and the spectrum overlap; they may be one buffer only in a plan made with in_place");
-    if (workspace_ == nullptr && sizes.workspace_bytes > 0)
-      refuse("the plan was made with caller_workspace: call set_workspace() with {} bytes first",
-             sizes.workspace_bytes);
-    if (overlap(workspace_, sizes.workspace_bytes, field, sizes.field_bytes) ||
-        overlap(workspace_, sizes.workspace_bytes, spectrum, sizes.spectrum_bytes))
-      refuse("the workspace overlaps the field or the spectrum");
+    check_buffers(forward ? input : written, forward ? written : input);
     if (connection.wire && connection.transport == Transport::mpi) {
       if (placement.device->is_capturing(stream))
         refuse("the mpi transport blocks the host, so a graph cannot capture it. Use nccl.");
     }
     if (connection.wire && !mpi_is_running()) refuse("a distributed plan cannot run after MPI_Finalize");
-    return {{const_cast<void*>(input), output, workspace_}};
+    return {{const_cast<void*>(input.data), output.data, workspace_, const_cast<void*>(input.imaginary), output.imaginary}};
   }
 
   const std::vector<Step>& steps(Direction direction) const {
@@ -138,7 +128,7 @@ class Plan::Implementation {
     program.run_step(static_cast<int>(direction), step, addresses, connection.wire.get(), stream);
   }
 
-  void run(Direction direction, const void* input, void* output, Stream stream) const {
+  void run(Direction direction, Operand<const void> input, Operand<void> output, Stream stream) const {
     const Addresses addresses = addresses_for(direction, input, output, stream);
     for (std::size_t step = 0; step < steps(direction).size(); ++step) run_step(direction, step, addresses, stream);
   }
@@ -150,6 +140,7 @@ class Plan::Implementation {
 
   const Communicator communicator;
   const Options options;
+  const ProblemOn problem_on;
   const Problem problem;
   const Placement placement;
   Blueprint blueprint;
@@ -168,19 +159,31 @@ class Plan::Implementation {
       std::size_t needed = caller_arrays(problem, grid, communicator.rank()).spectrum.bytes;
       if (needed / 16 <= capacity)
         needed = made.emplace(problem, options, limits, communicator.size(), communicator.rank()).total_bytes;
-      if (needed > capacity) fail_for_memory(problem, options, limits, communicator.size(), needed, capacity);
+      if (needed > capacity) fail_for_memory(problem_on, options, limits, communicator.size(), needed, capacity);
     });
     return std::move(*made);
   }
 
-  void check_memory(const char* role, const void* memory, std::size_t bytes, std::size_t alignment) const {
-    if (bytes == 0) return;
-    if (memory == nullptr) refuse("the {} is null, but this rank's part has {} bytes", role, bytes);
-    if (reinterpret_cast<std::uintptr_t>(memory) % alignment != 0)
-      refuse("the {} at {} is not aligned to {} bytes", role, memory, alignment);
-    if (!placement.device->can_reach(memory))
-      refuse("the {} at {} is not in the memory of GPU {}; copy it there, or use the host back end", role, memory,
-             placement.device->ordinal());
+  void check_buffers(Operand<const void> field, Operand<const void> spectrum) const {
+    const Description& sizes = blueprint.description;
+    const Extent workspace{"workspace", workspace_, sizes.workspace_bytes};
+    if (workspace_ == nullptr && workspace.bytes > 0)
+      refuse("the plan was made with caller_workspace: call set_workspace() with {} bytes first", workspace.bytes);
+    const auto fields = extents_of("field", field, problem.field.split, sizes.field_bytes);
+    const auto spectra = extents_of("spectrum", spectrum, problem.spectrum.split, sizes.spectrum_bytes);
+    for (const auto& parts : {fields, spectra}) {
+      const std::size_t alignment = scalar_bytes(problem.precision) * std::size_t{parts[1].bytes > 0 ? 1U : 2U};
+      for (const Extent& part : parts) {
+        part.check(*placement.device, alignment);
+        if (part.overlaps(workspace)) refuse("the workspace overlaps the {}", part.role);
+      }
+      if (parts[1].bytes > 0 && parts[0].memory == parts[1].memory)
+        refuse("the {}'s real and imaginary parts overlap", parts[0].role);
+    }
+    if (problem.in_place && field.data == spectrum.data && field.imaginary == spectrum.imaginary) return;
+    for (const Extent& part : fields)
+      if (part.overlaps(spectra[0]) || part.overlaps(spectra[1]))
+        refuse("the field and the spectrum overlap; they may be one buffer only in a plan made with in_place");
   }
 
   Buffer own_workspace_;
@@ -202,15 +205,15 @@ Plan::Implementation& Plan::open() const {
   return *implementation_;
 }
 
-void Plan::forward(const void* field, void* spectrum, Stream stream) {
+void Plan::forward(Operand<const void> field, Operand<void> spectrum, Stream stream) {
   open().run(Direction::forward, field, spectrum, stream);
 }
 
-void Plan::inverse(const void* spectrum, void* field, Stream stream) {
+void Plan::inverse(Operand<const void> spectrum, Operand<void> field, Stream stream) {
   open().run(Direction::inverse, spectrum, field, stream);
 }
 
-std::vector<StepTime> Plan::profile(Direction direction, const void* input, void* output, Stream stream) {
+std::vector<StepTime> Plan::profile(Direction direction, Operand<const void> input, Operand<void> output, Stream stream) {
   const Implementation& plan = open();
   const Addresses addresses = plan.addresses_for(direction, input, output, stream);
   const std::vector<Step>& steps = plan.steps(direction);
@@ -226,11 +229,14 @@ std::vector<StepTime> Plan::profile(Direction direction, const void* input, void
 void Plan::synchronize(Stream stream) { open().placement.device->synchronize(stream); }
 
 void Plan::check_sizes(std::size_t field_bytes, std::size_t spectrum_bytes) const {
-  const Description& sizes = description();
-  if (field_bytes < sizes.field_bytes)
-    refuse("the field has {} bytes; this rank's part needs {}", field_bytes, sizes.field_bytes);
-  if (spectrum_bytes < sizes.spectrum_bytes)
-    refuse("the spectrum has {} bytes; this rank's part needs {}", spectrum_bytes, sizes.spectrum_bytes);
+  check_size("field", field_bytes, description().field_bytes);
+  check_size("spectrum", spectrum_bytes, description().spectrum_bytes);
+}
+
+void Plan::check_spectrum_domain(Domain expected) const {
+  if (description().spectrum_domain != expected)
+    refuse("with these kinds the spectrum is {}: use a {}", name_of(description().spectrum_domain),
+           expected == Domain::real ? "RealPlan" : "RealToRealPlan");
 }
 
 Buffer Plan::make_field() const { return open().allocate(description().field_bytes, description().workspace_bytes); }
@@ -251,16 +257,14 @@ Layout Plan::spectrum_layout(int rank) const {
   return public_layout(open().problem, open().arrays_of(rank).spectrum, true);
 }
 
-Backend Plan::backend() const { return device() >= 0 ? Backend::cuda : Backend::host; }
+Backend Plan::backend() const { return open().placement.backend(); }
 Transport Plan::transport() const { return open().connection.transport; }
 int Plan::device() const { return open().placement.device->ordinal(); }
 bool Plan::ranks_share_a_gpu() const { return open().placement.gpus_shared; }
 
 std::string Plan::summary() const {
-  const Placement& placement = open().placement;
-  return fmt::format("{} ({}), grid {}, {}", name_of(backend()),
-                     placement.remark.empty() ? placement.device->name() : placement.remark,
-                     name_of(description().grid), open().connection.summary);
+  return fmt::format("{}, grid {}, {}", open().placement.summary(), name_of(description().grid),
+                     open().connection.summary);
 }
 
 void Plan::close() {

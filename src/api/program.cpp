@@ -4,6 +4,13 @@
 
 namespace fleetfft {
 
+void host_dft(std::vector<std::complex<double>>& line) {
+  std::vector<std::complex<double>> spectrum(line.size());
+  Plan({std::ssize(line)}, Domain::complex, Precision::f64, {.directions = Directions::forward, .backend = Backend::host})
+      .forward(line.data(), spectrum.data());
+  line = std::move(spectrum);
+}
+
 Program::Program(const Communicator& communicator, const std::shared_ptr<Device>& device,
                  std::span<Schedule> schedules)
     : schedules_(schedules) {
@@ -19,7 +26,7 @@ Program::Program(const Communicator& communicator, const std::shared_ptr<Device>
   }
 
   communicator.agree([&] {
-    Tables tables;
+    Tables tables(host_dft);
     for (Pass* pass : passes) tables.add(*pass);
     tables_ = Buffer(device, tables.bytes().size());
     tables_.upload(tables.bytes().data(), tables.bytes().size());

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <complex>
 #include <span>
 
 #include "api/placement.hpp"
 
 namespace fleetfft {
+
+// For Tables, on the CPU executor.
+void host_dft(std::vector<std::complex<double>>& line);
 
 // Schedules made ready to run: kernels loaded and tables on the device.
 class Program {

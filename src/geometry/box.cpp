@@ -30,6 +30,8 @@ Box intersect(const Box& a, const Box& b) {
   return common;
 }
 
+bool is_rows(const Extents& shape, int axis) { return dense_strides(shape)[axis] == 1; }
+
 Strides dense_strides(const Extents& extents) {
   Strides strides{};
   Index stride = 1;

@@ -16,6 +16,9 @@ Box whole_box(const Extents& shape);
 Extents extents_of(const Box& box);
 Box intersect(const Box& a, const Box& b);
 
+// Whether no later axis has more than one point.
+bool is_rows(const Extents& shape, int axis);
+
 // C order with no gaps.
 Strides dense_strides(const Extents& extents);
 

@@ -26,6 +26,8 @@ struct Distribution {
   // The dimension of the grid that cuts an axis, or kWhole.
   int dimension_of(int axis) const { return split_axes[0] == axis ? 0 : split_axes[1] == axis ? 1 : kWhole; }
 
+  bool operator==(const Distribution&) const = default;
+
   Box box_of(int rank) const {
     Box box = whole_box(shape);
     for (int dimension : {0, 1})

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
+#include "fleetfft/half.hpp"
 #include "kernels/pass.cuh"
 #include "kernels/sweep.cuh"
 #include "support/fail.hpp"
@@ -12,6 +14,7 @@ namespace fleetfft {
 namespace {
 
 using kernels::Complex;
+using kernels::Half16;
 
 template <class T, int... Below>
 constexpr auto butterfly_table(std::integer_sequence<int, Below...> /*radices*/) {
@@ -38,6 +41,32 @@ struct HostBlock {
   }
   void apply_butterfly(int stage, Complex<T>* v) const { kButterflies[recipe.radices[stage] - 1](v); }
   void barrier() const {}
+
+  // What mma.m16n8k16 computes, from the same table: lane 4 g + t holds column g of the matrix for points t + 4 i.
+  void multiply_by_matrix(const Complex<Half16>* matrix, int quarters, int rounds, float gain) const {
+    for (int quad = 0; quad < recipe.mapping.lanes * recipe.mapping.abreast; quad += 4) {
+      for (int round = 0; round < rounds; ++round) {
+        const auto point = [&](int r) -> Complex<T>& {
+          return registers[(quad + r % 4) * registers_a_thread + round * quarters + r / 4];
+        };
+        std::array<T, 32> sums{};
+        for (int r = 0; r < 4 * quarters; ++r) {
+          const Complex<Half16> left = narrow(point(r) * gain);
+          for (int column = 0; column < 8 * quarters; ++column) {
+            const Complex<Half16> right = matrix[kernels::matrix_entry(r / 4, column % 8 * 4 + r % 4, column / 8)];
+            sums[column] += widen(left.re) * widen(right.re) + widen(left.im) * widen(right.im);
+          }
+        }
+        for (int r = 0; r < 4 * quarters; ++r) point(r) = {sums[2 * r] / gain, sums[2 * r + 1] / gain};
+      }
+    }
+  }
+
+  static T widen(T value) { return value; }
+  static float widen(Half16 value) { return std::bit_cast<Half>(value); }
+  static Complex<Half16> narrow(Complex<T> value) {
+    return {{Half(static_cast<float>(value.re)).bits}, {Half(static_cast<float>(value.im)).bits}};
+  }
 
   template <class Stored>
   static Stored* advance(Stored* first, std::size_t stride, std::size_t step) {

@@ -17,16 +17,37 @@ struct Port {
   void* base = nullptr;
   void* own = nullptr;
   const Piece* pieces = nullptr;
-  Offset strides[kMaxLoops] = {};
+  const void* fold_twiddles = nullptr;
+  Offset imaginary_bytes = 0;  // from a split element's real part to its imaginary one
+  Offset wrap_offset = 0;      // from a position to the one a length further on
   unsigned point_stride = 0;
+};
+
+// What is linear in a line's loop indices.
+struct Forms {
+  Offset offsets[2] = {};  // by side
+  int positions[2] = {};
+  Offset turn = 0;    // point p is turned by the root of unity to the power turn * p
+  Offset filter = 0;  // where the line's filter starts
+};
+
+struct Loop {
+  Divisor count;
+  Forms step;
 };
 
 struct SweepArguments {
   Port ports[2];
-  Divisor counts[kMaxLoops];  // of the loops, slowest first
+  Forms first;
+  Loop loops[kMaxLoops];  // slowest first
   unsigned lines = 0;
+  int fine_bits = 0;  // `roots` holds the powers below 2^fine_bits, then the multiples of that
+  const void* roots = nullptr;
   const void* twiddles = nullptr;
-  const void* real_twiddles = nullptr;
+  const void* matrices = nullptr;
+  const void* chirp = nullptr;
+  const void* filter = nullptr;
+  Offset real_length = 0;  // for half_spectrum
   double scale = 1;
 };
 

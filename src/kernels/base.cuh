@@ -58,4 +58,9 @@ struct alignas(2 * sizeof(T)) Complex {
   friend KERNEL_INLINE Complex swapped(Complex a) { return {a.im, a.re}; }
 };
 
+// An fp16 number in memory. Only a machine's widen() and narrow() look inside.
+struct Half16 {
+  unsigned short bits;
+};
+
 }  // namespace fleetfft::kernels

@@ -5,16 +5,48 @@
 
 namespace fleetfft::kernels {
 
-template <bool Single>
-struct Types {
-  using Real = double;
-  using Pair = double2;
+// What one instruction moves, and the real number, of a size.
+template <int Bytes>
+struct Sized;
+template <>
+struct Sized<2> {
+  using Word = unsigned short;
 };
 template <>
-struct Types<true> {
+struct Sized<4> {
+  using Word = unsigned;
   using Real = float;
-  using Pair = float2;
 };
+template <>
+struct Sized<8> {
+  using Word = uint2;
+  using Real = double;
+};
+template <>
+struct Sized<16> {
+  using Word = uint4;
+};
+template <class Stored>
+using Word = typename Sized<sizeof(Stored)>::Word;
+
+KERNEL_INLINE unsigned short load_wide(const unsigned short* address) { return __ldcg(address); }
+KERNEL_INLINE unsigned load_wide(const unsigned* address) {
+  unsigned word = 0;
+  asm volatile("ld.global.cg.L2::256B.u32 %0, [%1];" : "=r"(word) : "l"(address));
+  return word;
+}
+KERNEL_INLINE uint2 load_wide(const uint2* address) {
+  uint2 word;
+  asm volatile("ld.global.cg.L2::256B.v2.u32 {%0, %1}, [%2];" : "=r"(word.x), "=r"(word.y) : "l"(address));
+  return word;
+}
+KERNEL_INLINE uint4 load_wide(const uint4* address) {
+  uint4 word;
+  asm volatile("ld.global.cg.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
+               : "l"(address));
+  return word;
+}
 
 template <int Value>
 struct Constant {
@@ -23,8 +55,7 @@ struct Constant {
 
 template <int Which>
 struct GpuBlock {
-  using Real = typename Types<kRecipe.real_bytes == 4>::Real;
-  using Pair = typename Types<kRecipe.real_bytes == 4>::Pair;
+  using Real = typename Sized<kRecipe.real_bytes>::Real;
   using Value = Complex<Real>;
   static constexpr SweepRecipe recipe = kRecipe.sweeps[Which];
 
@@ -47,6 +78,38 @@ struct GpuBlock {
     butterfly<recipe.radices[Stage]>(v);
   }
 
+  // Every thread comes here. An instruction takes two rounds; rows are independent, so idle registers do no harm.
+  KERNEL_INLINE void multiply_by_matrix(const Complex<Half16>* matrix, int quarters, int rounds, float gain) const {
+    unsigned right[4][4] = {};
+    UNROLL
+    for (int i = 0; i < quarters; ++i) {
+      const uint4 row = __ldg(reinterpret_cast<const uint4*>(matrix + matrix_entry(i, threadIdx.x % 32, 0)));
+      right[i][0] = row.x, right[i][1] = row.y, right[i][2] = row.z, right[i][3] = row.w;
+    }
+    const float loss = 1 / gain;
+    UNROLL
+    for (int round = 0; round < rounds; round += 2) {
+      Value* const v = registers + round * quarters;
+      const int count = round + 1 < rounds ? 2 * quarters : quarters;
+      unsigned left[2][4] = {};
+      UNROLL
+      for (int i = 0; i < count; ++i) left[i / quarters][i % quarters] = __builtin_bit_cast(unsigned, narrow(v[i] * gain));
+      UNROLL
+      for (int o = 0; o < quarters; ++o) {
+        Complex<float> sums[2] = {};
+        UNROLL
+        for (int i = 0; i < quarters; i += 2) {
+          asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+              : "+f"(sums[0].re), "+f"(sums[0].im), "+f"(sums[1].re), "+f"(sums[1].im)
+              : "r"(left[0][i]), "r"(left[1][i]), "r"(left[0][i + 1]), "r"(left[1][i + 1]), "r"(right[i][o]),
+                "r"(right[i + 1][o]));
+        }
+        v[o] = {sums[0].re * loss, sums[0].im * loss};
+        if (count > quarters) v[quarters + o] = {sums[1].re * loss, sums[1].im * loss};
+      }
+    }
+  }
+
   KERNEL_INLINE void barrier() const { recipe.warp_local != 0 ? __syncwarp() : __syncthreads(); }
 
   // Spelt out, since the compiler would fold the step into the index and multiply in 64 bits.
@@ -58,36 +121,34 @@ struct GpuBlock {
 
   template <class Stored>
   static KERNEL_INLINE Stored read(const Stored* address, Caching caching) {
-    return caching == Caching::stream ? __ldcs(address) : __ldcg(address);
-  }
-  static KERNEL_INLINE Value read(const Value* address, Caching caching) {
-    if (caching != Caching::wide) return __builtin_bit_cast(Value, read(reinterpret_cast<const Pair*>(address), caching));
-    return read_wide(address);
-  }
-  static KERNEL_INLINE Complex<float> read_wide(const Complex<float>* address) {
-    Complex<float> v;
-    asm volatile("ld.global.cg.L2::256B.v2.f32 {%0, %1}, [%2];" : "=f"(v.re), "=f"(v.im) : "l"(address));
-    return v;
-  }
-  static KERNEL_INLINE Complex<double> read_wide(const Complex<double>* address) {
-    Complex<double> v;
-    asm volatile("ld.global.cg.L2::256B.v2.f64 {%0, %1}, [%2];" : "=d"(v.re), "=d"(v.im) : "l"(address));
-    return v;
+    const auto* word = reinterpret_cast<const Word<Stored>*>(address);
+    if (caching == Caching::wide) return __builtin_bit_cast(Stored, load_wide(word));
+    return __builtin_bit_cast(Stored, caching == Caching::stream ? __ldcs(word) : __ldcg(word));
   }
 
   template <class Stored>
   static KERNEL_INLINE void write(Stored* address, Stored value, Caching caching) {
-    caching == Caching::stream ? __stcs(address, value) : __stcg(address, value);
-  }
-  static KERNEL_INLINE void write(Value* address, Value value, Caching caching) {
-    write(reinterpret_cast<Pair*>(address), Pair{value.re, value.im}, caching);
+    auto* target = reinterpret_cast<Word<Stored>*>(address);
+    const auto word = __builtin_bit_cast(Word<Stored>, value);
+    caching == Caching::stream ? __stcs(target, word) : __stcg(target, word);
   }
 
-  static KERNEL_INLINE Value constant(const Value* address) {
-    return __builtin_bit_cast(Value, __ldg(reinterpret_cast<const Pair*>(address)));
+  // For what no kernel of this launch writes.
+  template <class Stored>
+  static KERNEL_INLINE Stored constant(const Stored* address) {
+    return __builtin_bit_cast(Stored, __ldg(reinterpret_cast<const Word<Stored>*>(address)));
   }
-  static KERNEL_INLINE Piece constant(const Piece* address) {
-    return __builtin_bit_cast(Piece, __ldg(reinterpret_cast<const int4*>(address)));
+
+  static KERNEL_INLINE Real widen(Real value) { return value; }
+  static KERNEL_INLINE float widen(Half16 value) {
+    float wide = 0;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(value.bits));
+    return wide;
+  }
+  static KERNEL_INLINE Complex<Half16> narrow(Value value) {
+    unsigned both = 0;
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(static_cast<float>(value.im)), "f"(static_cast<float>(value.re)));
+    return __builtin_bit_cast(Complex<Half16>, both);
   }
 };
 

@@ -25,8 +25,12 @@ struct Task {
   Signal posted;   // the counter then rises by one, and wraps to zero from the value
 };
 
+constexpr unsigned chunks_a_line(const SweepRecipe& recipe) {
+  return recipe.operation == Operation::pointwise ? divide_up(recipe.fold_items(kIn), recipe.points) : 1;
+}
+
 KERNEL_INLINE Tile lone_tile(const SweepRecipe& recipe, const SweepArguments& arguments, unsigned ticket) {
-  const unsigned chunks = recipe.operation == Operation::copy ? divide_up(recipe.length, recipe.points) : 1;
+  const unsigned chunks = chunks_a_line(recipe);
   return {ticket / chunks * recipe.lines, arguments.lines, ticket % chunks * recipe.points, {}};
 }
 

@@ -1,4 +1,4 @@
-// Load and store maps. Layout, packing for an exchange and scaling all happen here.
+// Load and store maps. Layout, storage type, zero-padding, packing for an exchange and scaling all happen here.
 #pragma once
 
 #include "arguments.cuh"
@@ -13,28 +13,36 @@ struct Tile {
   unsigned shifts[2];    // added to the line number on each side, to turn the ring
 };
 
-// Where a line lies in a port.
+// A line, as one side sees it.
 struct Line {
   Offset offset = 0;
-  Offset outer = 0;  // with pieces: the outer loops' part, for each point of a piece
+  Offset outer = 0;  // with pieces: the outer loops' part of the offset, for each point of a piece
+  int position = 0;
+  Offset turn = 0;
+  Offset filter = 0;
 };
 
+// The compiler drops the forms that a recipe does not use.
 KERNEL_INLINE Line find_line(const SweepRecipe& recipe, const SweepArguments& arguments, Side side, unsigned number) {
-  Line line;
+  Line line{arguments.first.offsets[side], 0, 0, arguments.first.turn, 0};
   UNROLL
-  for (int loop = recipe.loops - 1; loop >= 0; --loop) {
-    const unsigned rest = loop == 0 ? 0 : arguments.counts[loop].quotient(number);
-    const Offset step = (number - rest * arguments.counts[loop].value) * arguments.ports[side].strides[loop];
-    (loop < recipe.ports[side].outer_loops ? line.outer : line.offset) += step;
+  for (int index = recipe.loops - 1; index >= 0; --index) {
+    const Loop& loop = arguments.loops[index];
+    const unsigned rest = index == 0 ? 0 : loop.count.quotient(number);
+    const unsigned count = number - rest * loop.count.value;
+    (index < recipe.ports[side].outer_loops ? line.outer : line.offset) += count * loop.step.offsets[side];
+    if (recipe.ports[side].shifted != 0) line.position += static_cast<int>(count) * loop.step.positions[side];
+    line.turn += count * loop.step.turn;
+    line.filter += count * loop.step.filter;
     number = rest;
   }
   return line;
 }
 
-// Rank p's piece starts at point ceil(p * length / pieces).
-KERNEL_INLINE unsigned piece_of(const PortRecipe& port, unsigned point) {
-  if (static_cast<Offset>(port.length) * port.pieces >> 32 == 0) return point * port.pieces / port.length;
-  return static_cast<Offset>(point) * port.pieces / port.length;
+// Rank p's piece starts at position ceil(p * length / pieces).
+KERNEL_INLINE unsigned piece_of(unsigned length, unsigned pieces, unsigned position) {
+  if (static_cast<Offset>(length) * pieces >> 32 == 0) return position * pieces / length;
+  return static_cast<Offset>(position) * pieces / length;
 }
 
 // Block supplies the machine: the recipe, threads, barriers, shared memory and memory accesses.
@@ -56,7 +64,19 @@ struct Ports : Block {
     return find_line(recipe, arguments, Which, number + tile.shifts[Which]);
   }
 
-  // The point is `base + step`. Where step is a constant, an address costs one instruction or none.
+  // Everywhere below, the point is `base + step`. Where step is a constant, an address costs little or nothing.
+  template <Side Which>
+  KERNEL_INLINE int position(const Line& line, int base, int step) const {
+    return line.position + base * recipe.ports[Which].point_step +
+           (recipe.ports[Which].first_position + step * recipe.ports[Which].point_step);
+  }
+
+  // False where the step alone puts a point at or past `end`, so that the compiler knows its zero.
+  template <Side Which>
+  KERNEL_INLINE bool may_precede(int end, int step) const {
+    return position<Which>(Line{}, 0, step) < end;
+  }
+
   template <Side Which, class Stored>
   KERNEL_INLINE Stored* address(const Line& line, int base, int step) const {
     const Port& port = arguments.ports[Which];
@@ -64,7 +84,8 @@ struct Ports : Block {
     const Offset offset = line.offset + (adjacent ? base : base * static_cast<Offset>(port.point_stride));
     Stored* first = static_cast<Stored*>(port.base);
     RECIPE_IF(recipe.ports[Which].pieces != 0) {
-      const Piece piece = Block::constant(port.pieces + piece_of(recipe.ports[Which], base + step));
+      const unsigned owner = piece_of(recipe.ports[Which].length, recipe.ports[Which].pieces, position<Which>(line, base, step));
+      const Piece piece = Block::constant(port.pieces + owner);
       if (piece.is_own != 0) first = static_cast<Stored*>(port.own);
       first += offset + piece.origin + piece.points * line.outer;
     }
@@ -74,23 +95,84 @@ struct Ports : Block {
     return adjacent || step == 0 ? first + step : Block::advance(first, port.point_stride, step);
   }
 
-  KERNEL_INLINE Value load(const Line& line, int base, int step = 0) const {
+  template <Side Which, class Part>
+  KERNEL_INLINE Part* imaginary_part(Part* real_part) const {
+    return reinterpret_cast<Part*>(reinterpret_cast<char*>(real_part) + arguments.ports[Which].imaginary_bytes);
+  }
+
+  template <class Part>
+  KERNEL_INLINE Value load_parts(const Line& line, int base, int step) const {
     const Caching caching = recipe.ports[kIn].caching;
-    RECIPE_IF(recipe.ports[kIn].element == Element::real) {
-      return {Block::read(address<kIn, T>(line, base, step), caching), 0};
+    RECIPE_IF(recipe.ports[kIn].element == Element::complex) {
+      const Complex<Part> stored = Block::read(address<kIn, Complex<Part>>(line, base, step), caching);
+      return {Block::widen(stored.re), Block::widen(stored.im)};
     }
-    return Block::read(address<kIn, Value>(line, base, step), caching);
+    else {
+      Part* const part = address<kIn, Part>(line, base, step);
+      Value value{Block::widen(Block::read(part, caching)), 0};
+      RECIPE_IF(recipe.ports[kIn].element == Element::split)
+      value.im = Block::widen(Block::read(imaginary_part<kIn>(part), caching));
+      return value;
+    }
+  }
+
+  template <class Part>
+  KERNEL_INLINE void store_parts(const Line& line, int base, int step, Complex<Part> value) const {
+    const Caching caching = recipe.ports[kOut].caching;
+    RECIPE_IF(recipe.ports[kOut].element == Element::complex) {
+      Block::write(address<kOut, Complex<Part>>(line, base, step), value, caching);
+    }
+    else {
+      Part* const part = address<kOut, Part>(line, base, step);
+      Block::write(part, value.re, caching);
+      RECIPE_IF(recipe.ports[kOut].element == Element::split) Block::write(imaginary_part<kOut>(part), value.im, caching);
+    }
+  }
+
+  // Twice the mode that a point of half a spectrum is.
+  template <Side Which>
+  KERNEL_INLINE Offset twice_mode(const Line& line, int base, int step) const {
+    return 2 * (line.turn + (base + step) * recipe.ports[Which].point_step);
+  }
+
+  KERNEL_INLINE Value load(Line line, int base, int step = 0) const {
+    RECIPE_IF(recipe.ports[kIn].wraps != 0) {
+      const int at = position<kIn>(line, base, step);
+      const int laps = at < 0 ? 1 : at >= recipe.ports[kIn].length ? -1 : 0;
+      line.position += laps * recipe.ports[kIn].length;
+      line.offset += laps * arguments.ports[kIn].wrap_offset;
+    }
+    Value value{};
+    if (in_window<kIn>(line, base, step)) {
+      RECIPE_IF(recipe.ports[kIn].half != 0) value = load_parts<Half16>(line, base, step);
+      else value = load_parts<T>(line, base, step);
+    }
+    // The real inverse is the real part of the complex one, if each mode also counts for its mirror image. Modes 0 and
+    // n/2 have none, and lose their imaginary parts as in NumPy.
+    RECIPE_IF(recipe.ports[kIn].half_spectrum != 0) {
+      const Offset twice = twice_mode<kIn>(line, base, step);
+      value = twice == 0 || twice == arguments.real_length ? Value{value.re, 0} : value * 2;
+    }
+    return value;
   }
 
   KERNEL_INLINE void store(const Line& line, int base, int step, Value value) const {
-    const Caching caching = recipe.ports[kOut].caching;
+    if (!in_window<kOut>(line, base, step)) return;
+    RECIPE_IF(recipe.ports[kOut].hop != 0) {
+      if (static_cast<unsigned>(position<kOut>(Line{}, base, step)) >= unsigned(recipe.ports[kOut].hop)) return;
+    }
     RECIPE_IF(recipe.scaled != 0) value = value * static_cast<T>(arguments.scale);
-    RECIPE_IF(recipe.ports[kOut].element == Element::real) {
-      Block::write(address<kOut, T>(line, base, step), value.re, caching);
-    }
-    else {
-      Block::write(address<kOut, Value>(line, base, step), value, caching);
-    }
+    RECIPE_IF(recipe.ports[kOut].half != 0) store_parts(line, base, step, Block::narrow(value));
+    else store_parts(line, base, step, value);
+  }
+
+  template <Side Which>
+  KERNEL_INLINE bool in_window(const Line& line, int base, int step) const {
+    const int window = recipe.ports[Which].window;
+    if (recipe.ports[Which].half_spectrum != 0 && twice_mode<Which>(line, base, step) > arguments.real_length) return false;
+    if (window == 0) return true;
+    return (recipe.ports[Which].wraps != 0 || may_precede<Which>(window, step)) &&
+           static_cast<unsigned>(position<Which>(line, base, step)) < static_cast<unsigned>(window);
   }
 };
 

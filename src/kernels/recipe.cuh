@@ -1,28 +1,43 @@
 // All that a kernel is specialised on. Every member is 4 bytes, so a recipe's words are its name and its stub.
 //
-// A sweep transforms every line along one axis, a tile of lines for each block. A pass is one launch: one sweep, or
-// two that meet in the L2 cache.
+// A sweep works on every line along one axis, a tile of lines for each block. A pass is one launch: one sweep, or two
+// that meet in the L2 cache. A long line takes several sweeps, each over one digit of the position on the axis.
 #pragma once
 
 #include "base.cuh"
 
 namespace fleetfft::kernels {
 
-inline constexpr int kMaxStages = 8;
-inline constexpr int kMaxLoops = 4;
+inline constexpr int kMaxStages = 10;
+inline constexpr int kMaxLoops = 6;
 
 enum Side : int { kIn, kOut };
 
 enum class Operation : int {
-  copy,
+  pointwise,  // a copy, through the input's fold
   dft,
-  real_forward,  // n reals to n/2+1 modes
-  real_inverse,
+  convolve,  // DFT, multiply by a filter's spectrum, DFT again: leaves the inverse DFT with its parts swapped
+};
+
+// Steps on one or two points that make a complex DFT serve for another transform. folds.cuh has the formulas.
+enum class Fold : int {
+  none,
+  pack,          // two reals become a point of a line of half the length
+  unpack,
+  untangle,      // that line's modes become the real line's
+  tangle,
+  interleave,    // types II and IV: even points rising, then odd ones falling
+  deinterleave,  // type III
+  rotate,        // types II and IV: pairs of modes become cosine coefficients
+  unrotate,      // type III
+  extend,        // type I: the even or odd continuation
+  trim,
 };
 
 enum class Element : int {
-  complex,  // or two neighbouring reals of a halved line, aligned so that one access moves both
+  complex,  // or two neighbouring reals, aligned so that one access moves both
   real,
+  split,
 };
 
 enum class Caching : int {
@@ -38,58 +53,115 @@ struct Mapping {
   int abreast = 1;
 };
 
-// How a sweep reaches memory on one side.
+// How a sweep reaches memory on one side. Point p of a line has the position
+// first_position + the line's own + p * point_step on the axis.
 struct PortRecipe {
   Element element = Element::complex;
-  int length = 0;        // stored points a line
-  int unit_stride = 0;   // they are adjacent
-  int pieces = 0;        // ranks among which an exchange cuts the line; 0 where it lies in one array
-  int outer_loops = 0;   // with pieces: how many loops run over axes slower than the line's
-  int staged = 0;        // points go through shared memory, not straight to or from a butterfly
+  int half = 0;    // stored in fp16
+  int length = 0;  // positions that are stored
+  int first_position = 0;
+  int shifted = 0;  // some line's own position is not 0
+  int point_step = 1;
+  int window = 0;  // unless 0, positions outside [0, window) read as zero and are not written
+  int wraps = 0;   // a position up to one length outside the axis comes round
+  int hop = 0;     // unless 0, a line writes only this many positions from its own
+  int unit_stride = 0;
+  int pieces = 0;         // ranks among which an exchange cuts the axis; 0 where it lies in one array
+  int outer_loops = 0;    // with pieces: how many loops run over axes slower than the line's
+  int half_spectrum = 0;  // of a real line that is transformed as a complex one; see ports.cuh
   Caching caching = Caching::normal;
+
+  Fold fold = Fold::none;
+  int staged = 0;  // points go through shared memory, not straight to or from a butterfly
   Mapping mapping{};
+
+  // Between the fold and the butterflies, from the outside in.
+  int swaps = 0;   // real and imaginary parts
+  int chirps = 0;  // Bluestein's factor of the position
+  int turns = 0;   // the twiddle between the digits of a long line
 };
 
 struct SweepRecipe {
-  Operation operation = Operation::copy;
-  int inverse = 0;
-  int length = 0;  // of the transform
-  int points = 0;  // complex points of a line on chip: length, half of an even real length, or a copy's chunk
-  int stages = 0;
+  Operation operation = Operation::pointwise;
+  int length = 0;      // of the whole transform; for a plain copy, of the axis
+  int dft_length = 0;  // of the complex DFT between the folds
+  int points = 0;      // of a line on chip: that, a digit of it, Bluestein's longer length, or a copy's chunk
+  int type = 0;        // of a cosine or sine transform, 1 to 4
+  int sine = 0;
+  int orthogonal = 0;  // SciPy's edge weights under the `ortho` norm
+  int correlates = 0;  // the filter's spectrum is conjugated
+  int scaled = 0;
+  int loops = 0;  // nested loops that count the lines
+
+  int tensor_cores = 0;
+  int stages = 0;  // of both DFTs where there are two; the second has the first's radices in reverse
   int radices[kMaxStages] = {};
   int lines = 0;       // of a tile
   int pitch = 0;       // from line to line in shared memory
   int warp_local = 0;  // no line leaves its warp, so barriers need not span the block
-  int loops = 0;       // nested loops that count the lines
-  int scaled = 0;
-  Mapping mapping{};  // of the stages that touch no port
-  PortRecipe ports[2];
+  Mapping mapping{};   // of the stages that touch no port
+  PortRecipe ports[2] = {};
 
-  constexpr bool is_real() const { return operation == Operation::real_forward || operation == Operation::real_inverse; }
-  // An even real line is transformed as a complex line of half its length.
-  constexpr bool is_halved() const { return is_real() && length % 2 == 0; }
+  constexpr int stages_a_dft() const { return operation == Operation::convolve ? stages / 2 : stages; }
+  constexpr int first_stage_with(int stage) const { return stage < stages_a_dft() ? 0 : stages_a_dft(); }
 
-  // The product of the radices before `stage`.
+  // The product of the radices before `stage` in its DFT.
   constexpr int done_before(int stage) const {
     int product = 1;
-    for (int earlier = 0; earlier < stage; ++earlier) product *= radices[earlier];
+    for (int earlier = first_stage_with(stage); earlier < stage; ++earlier) product *= radices[earlier];
     return product;
   }
 
+  // The twiddles of all stages lie in one table. A stage's w^(r k) is at (r - 1) * done_before(stage) + k from here.
+  constexpr int twiddles_before(int stage) const {
+    const int first = first_stage_with(stage);
+    return (first == 0 ? 0 : points - radices[0]) + done_before(stage) - radices[first];
+  }
+
   // Between stages, one spare slot follows each run of an even first radix, so that the runs start in different banks.
-  constexpr unsigned padded(unsigned point) const { return radices[0] % 2 == 0 ? point + point / radices[0] : point; }
+  constexpr unsigned padded(int stage, unsigned point) const {
+    const int radix = radices[first_stage_with(stage)];
+    return radix % 2 == 0 ? point + point / radix : point;
+  }
 
   constexpr const Mapping& stage_mapping(int stage) const {
-    if (stage == 0 && ports[kIn].staged == 0) return ports[kIn].mapping;
-    if (stage == stages - 1 && ports[kOut].staged == 0) return ports[kOut].mapping;
+    const bool alone = stages_a_dft() == 1;  // then registers carry the line from its load to its store
+    if ((stage == 0 || alone) && ports[kIn].staged == 0) return ports[kIn].mapping;
+    if ((stage == stages - 1 || alone) && ports[kOut].staged == 0) return ports[kOut].mapping;
     return mapping;
   }
 
-  // What a staged port or a copy deals out to threads: single points, or for a halved line the pairs k and n/2 - k.
-  constexpr bool pairs_modes(Side side) const {
-    return is_halved() && (side == kOut) == (operation == Operation::real_forward);
+  // How many steps a fold takes on a line, and on how many points at once.
+  constexpr int fold_items(Side side) const {
+    switch (ports[side].fold) {
+      case Fold::none:
+        return operation == Operation::pointwise ? length : points;
+      case Fold::pack:
+      case Fold::unpack:
+        return length / 2;
+      case Fold::untangle:
+      case Fold::tangle:
+        return length / 4 + 1;
+      case Fold::rotate:
+      case Fold::unrotate:
+        return type == 4 ? (length + 1) / 2 : length / 2 + 1;
+      case Fold::extend:
+        return length + sine;
+      default:
+        return length;
+    }
   }
-  constexpr int port_items(Side side) const { return pairs_modes(side) ? points / 2 + 1 : points; }
+  constexpr int fold_sources(Side side) const {
+    const Fold fold = ports[side].fold;
+    const bool pairs = fold == Fold::untangle || fold == Fold::tangle || fold == Fold::rotate || fold == Fold::unrotate;
+    return pairs || fold == Fold::pack ? 2 : 1;
+  }
+
+  // What a block loads of each line before it uses any.
+  constexpr int loaded_items() const { return operation == Operation::pointwise ? points : fold_items(kIn); }
+
+  // On tensor cores four threads share a butterfly.
+  constexpr int threads_a_butterfly() const { return tensor_cores != 0 ? 4 : 1; }
 
   constexpr int rounds(const Mapping& of, int items) const {
     return divide_up(lines, of.abreast) * divide_up(items, of.lanes);
@@ -97,11 +169,10 @@ struct SweepRecipe {
 
   // The most points that a thread holds at once.
   constexpr int points_a_thread() const {
-    int most = 0;
-    if (ports[kIn].staged != 0 || operation == Operation::copy)
-      most = rounds(ports[kIn].mapping, port_items(kIn)) * (pairs_modes(kIn) ? 2 : 1);
+    int most = ports[kIn].staged != 0 ? rounds(ports[kIn].mapping, loaded_items()) * fold_sources(kIn) : 0;
     for (int stage = 0; stage < stages; ++stage) {
-      const int held = rounds(stage_mapping(stage), points / radices[stage]) * radices[stage];
+      const int width = radices[stage] / threads_a_butterfly();
+      const int held = rounds(stage_mapping(stage), points / width) * width;
       most = held > most ? held : most;
     }
     return most;
@@ -109,7 +180,7 @@ struct SweepRecipe {
 };
 
 struct PassRecipe {
-  int real_bytes = 4;
+  int real_bytes = 4;  // of the arithmetic
   int threads = 0;
   int blocks_an_sm = 1;  // what the registers must allow
   int sweep_count = 1;

@@ -38,15 +38,27 @@ struct Stages : Ports<Block> {
     });
   }
 
-  // Stage s has a table of w^(r k) at [(r - 1) * done + k]; the tables before it hold done - radices[0] entries.
-  KERNEL_INLINE void twiddle(int radix, int done, unsigned k, Value* v) const {
-    const Value* table = static_cast<const Value*>(this->arguments.twiddles) + (done - recipe.radices[0]) + k;
+  KERNEL_INLINE const Value* stage_twiddles(int stage) const {
+    return static_cast<const Value*>(this->arguments.twiddles) + recipe.twiddles_before(stage);
+  }
+
+  KERNEL_INLINE void twiddle(const Value* table, int radix, int done, Value* v) const {
     Value w[kLargestRadix];
     UNROLL
     for (int r = 1; r < radix; ++r) {
       const int low = r & -r;  // those of powers of two are loaded, and the rest are their products
       w[r] = low == r ? Block::constant(table + (r - 1) * done) : w[low] * w[r - low];
       v[r] = v[r] * w[r];
+    }
+  }
+
+  // The last butterflies of one DFT leave each thread with the points that the first of the next one needs.
+  KERNEL_INLINE void multiply_by_filter(int line, int j, int span, int radix, Value* v) const {
+    const Value* filter = static_cast<const Value*>(this->arguments.filter) + this->template find<kIn>(line).filter + j;
+    UNROLL
+    for (int r = 0; r < radix; ++r) {
+      const Value factor = Block::constant(filter + r * span);
+      v[r] = swapped(v[r] * (recipe.correlates != 0 ? conjugate(factor) : factor));
     }
   }
 
@@ -58,30 +70,36 @@ struct Stages : Ports<Block> {
       const int radix = recipe.radices[stage];
       const int span = recipe.points / radix;
       const int done = recipe.done_before(stage);
-      const bool first = stage == 0;
-      const bool last = stage == recipe.stages - 1;
-      const bool from_shared = !first || recipe.ports[kIn].staged != 0;
-      const bool to_shared = !last || recipe.ports[kOut].staged != 0;
+      const bool first = stage == recipe.first_stage_with(stage);
+      const bool last = done == span;
+      const bool reads_port = stage == 0;
+      const bool writes_port = stage == recipe.stages - 1;
 
-      if (from_shared) this->barrier();
-      deal(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
-        RECIPE_IF(first) { read(line, j, span, radix, v); }
-        else {
-          const Value* from = shared_line(line) + recipe.padded(j);
-          UNROLL
-          for (int r = 0; r < radix; ++r) v[r] = from[recipe.padded(r * span)];
-        }
-      });
-      if (from_shared && to_shared) this->barrier();
+      if (!first || (reads_port && recipe.ports[kIn].staged != 0)) this->barrier();
+      RECIPE_IF(reads_port || !first) {
+        deal(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
+          RECIPE_IF(reads_port) { read(line, j, span, radix, v); }
+          else {
+            const Value* from = shared_line(line) + recipe.padded(stage, j);
+            UNROLL
+            for (int r = 0; r < radix; ++r) v[r] = from[recipe.padded(stage, r * span)];
+          }
+        });
+      }
+      const bool shared_was_read = !reads_port || recipe.ports[kIn].staged != 0;
+      if (shared_was_read && (!last || (writes_port && recipe.ports[kOut].staged != 0))) this->barrier();
       deal(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
         const unsigned k = last ? j : static_cast<unsigned>(j) % done;
-        RECIPE_IF(!first) twiddle(radix, done, k, v);
+        RECIPE_IF(!first) twiddle(stage_twiddles(stage) + k, radix, done, v);
         this->apply_butterfly(stage, v);
-        RECIPE_IF(last) { write(line, j, span, radix, v); }
+        RECIPE_IF(writes_port) { write(line, j, span, radix, v); }
+        else RECIPE_IF(last) {
+          multiply_by_filter(line, j, span, radix, v);
+        }
         else {
-          Value* to = shared_line(line) + recipe.padded((j - k) * radix + k);
+          Value* to = shared_line(line) + recipe.padded(stage, (j - k) * radix + k);
           UNROLL
-          for (int r = 0; r < radix; ++r) to[recipe.padded(r * done)] = v[r];
+          for (int r = 0; r < radix; ++r) to[recipe.padded(stage, r * done)] = v[r];
         }
       });
     });

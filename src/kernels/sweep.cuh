@@ -1,140 +1,149 @@
-// One tile of a sweep: load map, line transform, store map.
+// One tile of a sweep: load map, fold, line transform, fold, store map.
 #pragma once
 
-#include "stages.cuh"
+#include "folds.cuh"
+#include "tensor_stages.cuh"
 
 namespace fleetfft::kernels {
 
 template <class Block>
-struct Sweep : Stages<Block> {
-  using Stages<Block>::recipe;
-  using typename Stages<Block>::Value;
-  using T = typename Block::Real;
+struct Sweep : TensorStages<Block> {
+  using TensorStages<Block>::recipe;
+  using typename TensorStages<Block>::Value;
+  using TensorStages<Block>::arguments;
 
   KERNEL_INLINE void run() const {
-    RECIPE_IF(recipe.operation == Operation::copy) { copy(); }
-    else {
-      RECIPE_IF(recipe.ports[kIn].staged != 0) stage_in();
-      this->transform([&](int line, int j, int span, int radix, Value* v) { read(line, j, span, radix, v); },
-                      [&](int line, int j, int span, int radix, Value* v) { write(line, j, span, radix, v); });
+    RECIPE_IF(recipe.ports[kIn].staged != 0) stage_in();
+    RECIPE_IF(recipe.operation != Operation::pointwise) {
+      const auto from_port = [&](int line, int j, int span, int radix, Value* v) { read(line, j, span, radix, v); };
+      const auto to_port = [&](int line, int j, int span, int radix, Value* v) { write(line, j, span, radix, v); };
+      RECIPE_IF(recipe.tensor_cores != 0) this->transform_on_tensor_cores(from_port, to_port);
+      else this->transform(from_port, to_port);
       RECIPE_IF(recipe.ports[kOut].staged != 0) stage_out();
     }
   }
 
-  KERNEL_INLINE Value oriented(Value value) const { return recipe.inverse != 0 ? swapped(value) : value; }
-
-  // Point base + step of the complex line that is transformed.
-  KERNEL_INLINE Value load_point(const Line& line, int base, int step) const {
-    RECIPE_IF(recipe.is_halved() && recipe.ports[kIn].element == Element::real) {
-      return {this->load(line, 2 * base, 2 * step).re, this->load(line, 2 * base, 2 * step + 1).re};
-    }
-    RECIPE_IF(recipe.operation == Operation::real_inverse) {
-      const int point = base + step;
-      const bool mirrored = 2 * point > recipe.length;
-      const Value mode = this->load(line, mirrored ? recipe.length - point : point);
-      return {mode.re, point == 0 ? 0 : mirrored ? -mode.im : mode.im};
-    }
-    return this->load(line, base, step);
+  KERNEL_INLINE Value root_power(Offset exponent) const {
+    const auto* fine = static_cast<const Value*>(arguments.roots);
+    const unsigned count = 1U << arguments.fine_bits;
+    const auto coarse = static_cast<unsigned>(exponent >> arguments.fine_bits);
+    return Block::constant(fine + (exponent & (count - 1))) * Block::constant(fine + (count + coarse));
   }
 
-  KERNEL_INLINE void store_point(const Line& line, int base, int step, Value value) const {
-    RECIPE_IF(recipe.is_halved() && recipe.ports[kOut].element == Element::real) {
-      this->store(line, 2 * base, 2 * step, value);
-      this->store(line, 2 * base, 2 * step + 1, swapped(value));
+  // As with a stage's twiddles, those of powers of two are looked up, and the rest are products.
+  KERNEL_INLINE void turn(const Line& line, int j, int span, int radix, Value* v) const {
+    Value w[kLargestRadix];
+    Value steps[kLargestRadix];
+    UNROLL
+    for (int r = 0; r < radix; ++r) {
+      const int low = r & -r;
+      if (r != 0 && low == r) steps[r] = root_power(line.turn * (r * span));
+      w[r] = r == 0 ? root_power(line.turn * j) : w[r - low] * steps[low];
+      v[r] = v[r] * w[r];
     }
-    else if (recipe.operation != Operation::real_forward || 2 * (base + step) < recipe.length) {
-      this->store(line, base, step, value);
-    }
+  }
+
+  // Points past the DFT's length are zeros going in and unwanted coming out, so any factor does for them.
+  template <Side Which>
+  KERNEL_INLINE Value chirped(const Line& line, int j, int step, Value value) const {
+    if (recipe.ports[Which].chirps == 0 || !this->template may_precede<Which>(recipe.dft_length, step)) return value;
+    const int position = this->template position<Which>(line, j, step);
+    const auto* chirp = static_cast<const Value*>(arguments.chirp);
+    const Value factor = Block::constant(chirp + (position < recipe.dft_length ? position : 0));
+    return value * (Which == kIn ? factor : conjugate(factor));
+  }
+
+  // A fold fills and uses only the DFT's own length of a longer line.
+  template <Side Which>
+  KERNEL_INLINE bool is_staged_point(int j, int step) const {
+    return recipe.ports[Which].fold == Fold::none || recipe.dft_length == recipe.points ||
+           (step < recipe.dft_length && j + step < recipe.dft_length);
   }
 
   KERNEL_INLINE void read(int line, int j, int span, int radix, Value* v) const {
-    RECIPE_IF(recipe.ports[kIn].staged != 0) {
-      UNROLL
-      for (int r = 0; r < radix; ++r) v[r] = oriented((this->shared_line(line) + j)[r * span]);
+    const Line from = this->template find<kIn>(line);
+    UNROLL
+    for (int r = 0; r < radix; ++r) {
+      RECIPE_IF(recipe.ports[kIn].staged == 0) v[r] = this->load(from, j, r * span);
+      else v[r] = is_staged_point<kIn>(j, r * span) ? (this->shared_line(line) + j)[r * span] : Value{};
     }
-    else {
-      const Line from = this->template find<kIn>(line);
-      UNROLL
-      for (int r = 0; r < radix; ++r) v[r] = oriented(load_point(from, j, r * span));
+    UNROLL
+    for (int r = 0; r < radix; ++r)
+      v[r] = chirped<kIn>(from, j, r * span, recipe.ports[kIn].swaps != 0 ? swapped(v[r]) : v[r]);
+    RECIPE_IF(recipe.ports[kIn].turns != 0) turn(from, j, span, radix, v);
+  }
+
+  KERNEL_INLINE void write(int line, int j, int span, int radix, Value* v) const {
+    if (recipe.ports[kOut].staged == 0 && !this->exists(line)) return;
+    const Line to = this->template find<kOut>(line);
+    RECIPE_IF(recipe.ports[kOut].turns != 0) turn(to, j, span, radix, v);
+    UNROLL
+    for (int r = 0; r < radix; ++r) {
+      Value value = chirped<kOut>(to, j, r * span, v[r]);
+      RECIPE_IF(recipe.ports[kOut].swaps != 0) value = swapped(value);
+      RECIPE_IF(recipe.ports[kOut].staged == 0) this->store(to, j, r * span, value);
+      else if (is_staged_point<kOut>(j, r * span)) (this->shared_line(line) + j)[r * span] = value;
     }
   }
 
-  KERNEL_INLINE void write(int line, int j, int span, int radix, const Value* v) const {
-    RECIPE_IF(recipe.ports[kOut].staged != 0) {
-      UNROLL
-      for (int r = 0; r < radix; ++r) (this->shared_line(line) + j)[r * span] = oriented(v[r]);
-    }
-    else if (this->exists(line)) {
-      const Line to = this->template find<kOut>(line);
-      UNROLL
-      for (int r = 0; r < radix; ++r) store_point(to, j, r * span, oriented(v[r]));
-    }
+  template <Side Which, class Get>
+  KERNEL_INLINE void fold_gather(int k, Value* v, Get get) const {
+    const FoldStep step = fold_step(recipe, Which, k);
+    UNROLL
+    for (int i = 0; i < recipe.fold_sources(Which); ++i) v[i] = step.from[i] == kNoPoint ? Value{} : get(step.from[i]);
   }
 
-  // Turns modes k and n/2 - k of the half-length line into twice those of the real line, or back.
-  KERNEL_INLINE void untangle(int k, Value* pair) const {
-    const Value turn = Block::constant(static_cast<const Value*>(this->arguments.real_twiddles) + k);  // -i w^k
-    const Value even = pair[0] + conjugate(pair[1]);
-    const Value odd = (pair[0] - conjugate(pair[1])) * (recipe.inverse != 0 ? conjugate(turn) : turn);
-    pair[0] = even + odd;
-    pair[1] = conjugate(even - odd);
+  template <Side Which, class Put>
+  KERNEL_INLINE void fold_scatter(int k, const Value* gathered, Put put) const {
+    const auto* twiddles = static_cast<const Value*>(arguments.ports[Which].fold_twiddles);
+    Value v[2] = {gathered[0], gathered[recipe.fold_sources(Which) - 1]};
+    fold_mix(recipe, Which, k, [&](int index) { return Block::constant(twiddles + index); }, v);
+    const FoldStep step = fold_step(recipe, Which, k);
+    put(step.to[0], v[0]);
+    if (step.to[1] != kNoPoint) put(step.to[1], v[1]);
   }
 
-  // All loads are issued before the first is used.
+  // All loads are issued before the first is used. A pointwise sweep ends here, with a chunk of each line.
   KERNEL_INLINE void stage_in() const {
-    const int width = recipe.pairs_modes(kIn) ? 2 : 1;
-    this->deal(recipe.ports[kIn].mapping, recipe.port_items(kIn), width, [&](int line, int k, Value* v) {
+    const bool pointwise = recipe.operation == Operation::pointwise;
+    const auto each_item = [&](auto body) {
+      this->deal(recipe.ports[kIn].mapping, recipe.loaded_items(), recipe.fold_sources(kIn), [&](int line, int k, Value* v) {
+        if (pointwise) k += this->tile.first_point;
+        if (!pointwise || k < recipe.fold_items(kIn)) body(line, k, v);
+      });
+    };
+    each_item([&](int line, int k, Value* v) {
       const Line from = this->template find<kIn>(line);
-      RECIPE_IF(recipe.pairs_modes(kIn)) {
-        v[0] = this->load(from, k);
-        v[1] = this->load(from, -k, recipe.points);
-      }
-      else {
-        v[0] = load_point(from, k, 0);
-      }
+      fold_gather<kIn>(k, v, [&](int point) { return this->load(from, point); });
     });
-    this->deal(recipe.ports[kIn].mapping, recipe.port_items(kIn), width, [&](int line, int k, Value* v) {
-      RECIPE_IF(recipe.pairs_modes(kIn)) {
-        if (k == 0) v[0].im = v[1].im = 0;  // as NumPy does with a spectrum that is not Hermitian
-        untangle(k, v);
-        if (k != 0) this->shared_line(line)[recipe.points - k] = v[1];
+    each_item([&](int line, int k, Value* v) {
+      RECIPE_IF(pointwise) { fold_out<kIn>(line, k, v); }
+      else {
+        fold_scatter<kIn>(k, v, [&](int point, Value value) { this->shared_line(line)[point] = value; });
       }
-      this->shared_line(line)[k] = v[0];
     });
   }
 
   KERNEL_INLINE void stage_out() const {
     this->barrier();
-    this->deal(recipe.ports[kOut].mapping, recipe.port_items(kOut), 0, [&](int line, int k, Value*) {
-      if (!this->exists(line)) return;
-      const Line to = this->template find<kOut>(line);
-      const Value* modes = this->shared_line(line);
-      RECIPE_IF(recipe.pairs_modes(kOut)) {
-        Value pair[2] = {modes[k], modes[k == 0 ? 0 : recipe.points - k]};
-        untangle(k, pair);
-        this->store(to, k, 0, pair[0] * T(0.5));
-        this->store(to, -k, recipe.points, pair[1] * T(0.5));
-      }
-      else {
-        store_point(to, k, 0, modes[k]);
-      }
+    this->deal(recipe.ports[kOut].mapping, recipe.fold_items(kOut), 0, [&](int line, int k, Value* /*none*/) {
+      Value v[2];
+      fold_gather<kOut>(k, v, [&](int point) { return this->shared_line(line)[point]; });
+      fold_out<kOut>(line, k, v);
     });
   }
 
-  KERNEL_INLINE void copy() const {
-    const int first = this->tile.first_point;
-    this->deal(recipe.ports[kIn].mapping, recipe.points, 1, [&](int line, int k, Value* v) {
-      if (first + k < recipe.length) *v = this->load(this->template find<kIn>(line), first + k);
-    });
-    this->deal(recipe.ports[kIn].mapping, recipe.points, 1, [&](int line, int k, Value* v) {
-      if (first + k < recipe.length && this->exists(line)) this->store(this->template find<kOut>(line), first + k, 0, *v);
-    });
+  template <Side Which>
+  KERNEL_INLINE void fold_out(int line, int k, const Value* v) const {
+    if (!this->exists(line)) return;
+    const Line to = this->template find<kOut>(line);
+    fold_scatter<Which>(k, v, [&](int point, Value value) { this->store(to, point, 0, value); });
   }
 };
 
 template <class Block>
 KERNEL_INLINE void run_tile(const Block& block, const SweepArguments& arguments, const Tile& tile) {
-  Sweep<Block>{{{block, arguments, tile}}}.run();
+  Sweep<Block>{{{{block, arguments, tile}}}}.run();
 }
 
 }  // namespace fleetfft::kernels

@@ -10,21 +10,31 @@ namespace fleetfft {
 struct LocalArray {
   Box box;
   Strides strides{};
+  Index origin = 0;
   bool real = false;
-  Index bytes = 0;
+  bool split = false;
+  int scalar_bytes = 4;
+  Index bytes = 0;  // of its buffer, or of each where it is split
+  bool has_gaps = false;  // that belong to the caller
+
+  int element_bytes() const { return real || split ? scalar_bytes : 2 * scalar_bytes; }
+  // Whether two neighbouring reals of a row can always be moved as one complex number.
+  bool pairs_up(int axis) const;
+  bool is_dense() const;  // in C order, so that a message can land in it
 };
 
-LocalArray dense_array(const Problem& problem, const State& state, int rank);
-
-// Whether real rows carry FFTW's padding, so that each becomes its half spectrum where it lies.
-bool pads_rows(const Problem& problem);
+LocalArray dense_array(const State& state, int rank);
 
 struct CallerArrays {
   LocalArray field;
   LocalArray spectrum;
 };
 
+// Refuses strides under which two points share a place.
 CallerArrays caller_arrays(const Problem& problem, Grid grid, int rank);
+
+// Whether each line's spectrum would replace that line and no other, were the two arrays one buffer.
+bool lines_stay_put(const Problem& problem, const CallerArrays& arrays);
 
 Layout public_layout(const Problem& problem, const LocalArray& array, bool is_spectrum);
 

@@ -3,25 +3,24 @@
 
 #include <span>
 
-#include "plan/strategy.hpp"
+#include "plan/sweeps.hpp"
 #include "plan/view.hpp"
 
 namespace fleetfft {
 
 struct SweepJob {
-  int axis = 0;
-  kernels::Operation operation = kernels::Operation::copy;
-  bool inverse = false;
+  const Sweep* sweep = nullptr;
   std::array<View, 2> views;  // by side
-  double scale = 1;
 };
 
-// How two sweeps take the planes that they share: the axes from the slower of their two onwards.
+// How two sweeps take the planes that they share. A plane is the axes from the slower of their two onwards; or, for two
+// digits of one axis, a strip of it that is `strip_width` neighbouring lines wide.
 struct PlaneGroups {
   Index planes = 0;
+  Index strip_width = 0;
   Index planes_a_group = 0;
   double lag = 0;        // groups by which the second sweep trails the end of its group in the first
-  Index ring_slots = 0;  // 0 where they meet in the second's destination
+  Index ring_slots = 0;  // 0 where they meet in a whole array
 };
 
 // One sweep, or two with their groups.

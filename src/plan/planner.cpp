@@ -1,31 +1,27 @@
 #include "plan/planner.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 
-#include "plan/lowering.hpp"
+#include "plan/planes.hpp"
 #include "plan/scratch.hpp"
 #include "plan/transpose.hpp"
-#include "plan/tuning.hpp"
 
 namespace fleetfft {
 namespace {
 
-using kernels::divide_up;
 using kernels::kIn;
 using kernels::kOut;
-using kernels::Operation;
 
-// Where the data rests between a leg and the next.
+// Where the data rests between a sweep and the next.
 enum class Rest {
   temporary,  // a new array, or an exchange's buffers
-  source,     // where the leg read it
-  output,     // already in the caller's output, on which every later leg works in place
+  source,     // where the sweep read it
+  output,     // already in the caller's output, on which every later sweep works in place
   ring,       // a few planes at a time, in L2
 };
 
-// A leg, and what one rank decides about it.
+// What one rank decides about a sweep.
 struct Hop {
   int pass = 0;
   bool shares_pass_with_next = false;
@@ -35,21 +31,25 @@ struct Hop {
   Exchange exchange;
 };
 
+View callers_view(const LocalArray& array, Space space, Space imaginary) {
+  const Index start = array.origin * array.element_bytes();
+  return {array, {.base = {space, start}, .imaginary = {imaginary, start}}};
+}
+
 class Planner {
  public:
   Planner(const Problem& problem, const Strategy& strategy, Direction direction, int rank)
-      : problem_(problem),
-        strategy_(strategy),
-        direction_(direction),
-        rank_(rank),
-        route_(make_route(problem, strategy.grid, direction)) {
+      : problem_(problem), strategy_(strategy), rank_(rank) {
     const CallerArrays arrays = caller_arrays(problem, strategy.grid, rank);
-    input_ = direction == Direction::forward ? arrays.field : arrays.spectrum;
-    output_ = direction == Direction::forward ? arrays.spectrum : arrays.field;
-    if (!lines_stay_put() && route_.size() == 1)
-      route_.push_back({route_[0].axis, Operation::copy, route_[0].after, route_[0].after});
-    hops_.resize(route_.size());
-    jobs_.resize(route_.size());
+    const bool forward = direction == Direction::forward;
+    input_ = callers_view(forward ? arrays.field : arrays.spectrum, Space::input, Space::input_imaginary);
+    output_ = callers_view(forward ? arrays.spectrum : arrays.field, Space::output, Space::output_imaginary);
+    lines_stay_put_ = !problem.in_place || lines_stay_put(problem, arrays);
+    sweeps_ = make_sweeps(problem, strategy, direction, arrays.field);
+    if (sweeps_.size() == 1 && !first_may_write_output())
+      sweeps_.push_back(copy_sweep(sweeps_[0].axis, sweeps_[0].after, sweeps_[0].after));
+    hops_.resize(sweeps_.size());
+    for (const Sweep& sweep : sweeps_) jobs_.push_back({&sweep, {}});
   }
 
   Schedule plan() {
@@ -60,156 +60,134 @@ class Planner {
   }
 
  private:
-  int last_leg() const { return static_cast<int>(route_.size()) - 1; }
-  double of_l2(double share) const { return share * static_cast<double>(strategy_.limits.l2_bytes); }
+  int last() const { return static_cast<int>(sweeps_.size()) - 1; }
   // Pass p runs at moment 2p, and the exchange after it at 2p + 1.
-  int moment(int leg) const { return 2 * hops_[leg].pass; }
-  // False where input and output may be one buffer, yet a line's spectrum would land on other lines.
-  bool lines_stay_put() const { return !problem_.in_place || problem_.real_axis < 0 || pads_rows(problem_); }
-
-  // Two sweeps share a pass where the data is too large to stay in L2 between launches, but their planes are not.
-  std::optional<PlaneGroups> plane_groups(int leg) const {
-    const Leg& first = route_[leg];
-    const Leg& second = route_[leg + 1];
-    if (first.operation == Operation::copy || second.operation == Operation::copy || !lines_stay_put()) return {};
-    const LocalArray between = dense_array(problem_, first.after, rank_);
-    if (static_cast<double>(between.bytes) <= of_l2(tuning::kL2Share)) return {};
-    PlaneGroups groups{.planes = 1};
-    for (int axis = 0; axis < std::min(first.axis, second.axis); ++axis) groups.planes *= between.box[axis].size();
-    const double plane_bytes = static_cast<double>(between.bytes) / static_cast<double>(groups.planes);
-    if (plane_bytes > of_l2(tuning::kL2Share)) return {};
-    groups.planes_a_group = std::max<Index>(1, static_cast<Index>(of_l2(tuning::kGroupShare) / plane_bytes));
-    groups.lag = of_l2(tuning::kLagShare) / (static_cast<double>(groups.planes_a_group) * plane_bytes);
-    return groups;
-  }
+  int moment(int sweep) const { return 2 * hops_[sweep].pass; }
+  bool first_may_write_output() const { return !problem_.in_place || (lines_stay_put_ && sweeps_[0].in_place); }
+  bool keeps_array(int sweep) const { return sweeps_[sweep].in_place && sweeps_[sweep].before == sweeps_[sweep].after; }
 
   void group_into_passes() {
-    for (int leg = 0; leg < last_leg(); ++leg) {
-      Hop& hop = hops_[leg];
-      if (exchange_follows(route_, leg)) {
-        hop.transpose.emplace(problem_, route_[leg], route_[leg + 1], rank_);
-      } else if (leg == 0 || !hops_[leg - 1].shares_pass_with_next) {
-        const std::optional<PlaneGroups> groups = plane_groups(leg);
+    for (int sweep = 0; sweep < last(); ++sweep) {
+      Hop& hop = hops_[sweep];
+      const Sweep& next = sweeps_[sweep + 1];
+      if (exchange_between(sweeps_[sweep].after, next.before)) {
+        hop.transpose.emplace(problem_, sweeps_[sweep], next, rank_);
+      } else if ((sweep == 0 || !hops_[sweep - 1].shares_pass_with_next) && (sweep > 0 || lines_stay_put_ || will_exchange())) {
+        const auto groups = plane_groups(sweeps_[sweep], next, dense_array(next.before, rank_), strategy_.limits);
         hop.shares_pass_with_next = groups.has_value();
         hop.groups = groups.value_or(PlaneGroups{});
       }
-      hops_[leg + 1].pass = hop.pass + (hop.shares_pass_with_next ? 0 : 1);
+      hops_[sweep + 1].pass = hop.pass + (hop.shares_pass_with_next ? 0 : 1);
     }
   }
 
-  bool keeps_shape(int leg) const { return route_[leg].before.real == route_[leg].after.real; }
-
-  bool can_rest_in_output(int leg) const {
-    const Hop& hop = hops_[leg];
-    const bool next_is_last = leg + 1 == last_leg();
-    if (!next_is_last && (hops_[leg + 1].rest != Rest::output || hops_[leg + 1].transpose)) return false;
-    const bool pads = route_[leg + 1].operation == Operation::real_inverse && pads_rows(problem_);
-    if (!keeps_shape(leg + 1) && !pads) return false;
-    if (hop.transpose && !hop.transpose->arrives_whole()) return false;
-    const bool input_is_being_read = problem_.in_place && hop.pass == 0;
-    return !input_is_being_read || (!hop.transpose && lines_stay_put());
+  // Then the first pass leaves the output alone.
+  bool will_exchange() const {
+    return std::any_of(sweeps_.begin(), sweeps_.end(), [&](auto& s) { return exchange_between(sweeps_[0].before, s.before); });
   }
 
-  bool can_rest_in_source(int leg) const {
-    if (hops_[leg].transpose || !keeps_shape(leg)) return false;
-    if (leg == 0) return problem_.overwrite_input;
-    const Hop& before = hops_[leg - 1];
+  // Half spectra can wait in the padded real rows that they become.
+  bool fills_padded_rows(int sweep) const {
+    return sweep == last() && problem_.in_place && lines_stay_put_ && sweeps_[sweep].in_place &&
+           sweeps_[sweep].axis == problem_.real_axis && input_.array.box == dense_array(sweeps_[sweep].before, rank_).box &&
+           input_.array.scalar_bytes == sweeps_[sweep].before.scalar_bytes && output_.array.real;
+  }
+
+  bool can_rest_in_output(int sweep) const {
+    const Hop& hop = hops_[sweep];
+    if (sweep + 1 < last() && hops_[sweep + 1].transpose) return false;
+    if (!keeps_array(sweep + 1) && !fills_padded_rows(sweep + 1)) return false;
+    if (hop.transpose && !(hop.transpose->arrives_whole() && output_.array.is_dense() && keeps_array(last()))) return false;
+    if (problem_.is_spread_line()) return false;  // whose last box may be cut short
+    if (!problem_.in_place || hop.pass > 0) return true;
+    return !hop.transpose && (sweep == 0 ? first_may_write_output() : lines_stay_put_);
+  }
+
+  bool can_rest_in_source(int sweep) const {
+    if (sweep == last() || hops_[sweep].transpose || hops_[sweep].rest == Rest::output || !keeps_array(sweep)) return false;
+    if (sweep == 0) return problem_.overwrite_input;
+    const Hop& before = hops_[sweep - 1];
     return before.rest != Rest::ring && (!before.transpose || before.transpose->arrives_whole());
   }
 
   void choose_rests() {
-    for (int leg = last_leg() - 1; leg >= 0 && can_rest_in_output(leg); --leg) hops_[leg].rest = Rest::output;
-    for (int leg = 0; leg < last_leg(); ++leg) {
-      Hop& hop = hops_[leg];
+    for (int sweep = last() - 1; sweep >= 0 && can_rest_in_output(sweep); --sweep) hops_[sweep].rest = Rest::output;
+    for (int sweep = 0; sweep < last(); ++sweep) {
+      Hop& hop = hops_[sweep];
       if (hop.rest == Rest::output) continue;
-      if (hop.shares_pass_with_next) {
+      // Planes that the second sweep does not overwrite would be written back to memory for nothing.
+      if (hop.shares_pass_with_next && hop.groups.strip_width == 0 && !can_rest_in_source(sweep + 1)) {
         hop.rest = Rest::ring;
-      } else if (can_rest_in_source(leg)) {
+      } else if (can_rest_in_source(sweep)) {
         hop.rest = Rest::source;
       }
     }
   }
 
-  // The last moment at which anything reads the array that `leg` reads.
-  int last_read(int leg) const {
-    while (leg < last_leg() && hops_[leg].rest == Rest::source) ++leg;
-    return moment(leg);
+  // The last moment at which anything reads the array that `sweep` reads.
+  int last_read(int sweep) const {
+    while (sweep < last() && hops_[sweep].rest == Rest::source) ++sweep;
+    return moment(sweep);
   }
 
   void lend_callers_buffers() {
     int first_writer = 0;
-    while (first_writer < last_leg() && hops_[first_writer].rest != Rest::output) ++first_writer;
-    scratch_.lend(Space::output, output_.bytes, {problem_.in_place ? 1 : 0, moment(first_writer) - 1});
-    if (problem_.overwrite_input) scratch_.lend(Space::input, input_.bytes, {last_read(0) + 1, moment(last_leg())});
+    while (first_writer < last() && hops_[first_writer].rest != Rest::output) ++first_writer;
+    const auto is_whole = [](const LocalArray& array) { return !array.has_gaps && !array.split; };
+    if (is_whole(output_.array) && (!problem_.in_place || is_whole(input_.array)))
+      scratch_.lend(Space::output, output_.array.bytes, {problem_.in_place ? 1 : 0, moment(first_writer) - 1});
+    if (problem_.overwrite_input && is_whole(input_.array))
+      scratch_.lend(Space::input, input_.array.bytes, {last_read(0) + 1, moment(last())});
   }
 
-  // Rows start on cache lines. The slots cover the first sweep's lead, and slack for the second to finish.
-  View ring_view(int leg) {
-    PlaneGroups& groups = hops_[leg].groups;
-    LocalArray array = dense_array(problem_, route_[leg].after, rank_);
-    Extents padded = extents_of(array.box);
-    const Index line_elements = 128 / problem_.element_bytes(false);
-    Index& row = padded[problem_.axes - 1];
-    if (row > 8 * line_elements) row = kernels::round_up(row, line_elements);
-    array.strides = dense_strides(padded);
-    groups.ring_slots =
-        std::min(static_cast<Index>(std::ceil(2 + groups.lag * (1 + tuning::kRingSlackShare / tuning::kLagShare))), divide_up(groups.planes, groups.planes_a_group));
-    const Index plane_bytes = padded[0] * array.strides[0] / groups.planes * problem_.element_bytes(false);
-    array.bytes = groups.ring_slots * groups.planes_a_group * plane_bytes;
-    return {array, {scratch_.take(array.bytes, {moment(leg), moment(leg)}), {}, {}}};
-  }
-
-  View resting_view(int leg) {
-    const LocalArray array = dense_array(problem_, route_[leg + 1].before, rank_);
-    switch (hops_[leg].rest) {
+  View resting_view(int sweep) {
+    const LocalArray array = dense_array(sweeps_[sweep + 1].before, rank_);
+    switch (hops_[sweep].rest) {
       case Rest::source:
-        return jobs_[leg].views[kIn];
+        return jobs_[sweep].views[kIn];
       case Rest::output:
-        return {array, {{Space::output, 0}, {}, {}}};
-      case Rest::ring:
-        return ring_view(leg);
+        return keeps_array(last()) ? output_ : callers_view(input_.array, Space::output, Space::output_imaginary);
+      case Rest::ring: {
+        const LocalArray ring = ring_array(array, problem_.axes - 1, hops_[sweep].groups);
+        return {ring, {scratch_.take(ring.bytes, {moment(sweep), moment(sweep)}, ring.scalar_bytes)}};
+      }
       case Rest::temporary:
         break;
     }
-    return {array, {scratch_.take(array.bytes, {moment(leg), last_read(leg + 1)}), {}, {}}};
+    return {array, {scratch_.take(array.bytes, {moment(sweep), last_read(sweep + 1)}, array.scalar_bytes)}};
   }
 
   void place_views() {
     lend_callers_buffers();
-    jobs_.front().views[kIn] = {input_, {{Space::input, 0}, {}, {}}};
-    jobs_.back().views[kOut] = {output_, {{Space::output, 0}, {}, {}}};
-    for (int leg = 0; leg < last_leg(); ++leg) {
-      Hop& hop = hops_[leg];
-      const View rest = resting_view(leg);
+    jobs_.front().views[kIn] = input_;
+    jobs_.back().views[kOut] = output_;
+    for (int sweep = 0; sweep < last(); ++sweep) {
+      Hop& hop = hops_[sweep];
+      const View rest = resting_view(sweep);
       if (!hop.transpose) {
-        jobs_[leg].views[kOut] = jobs_[leg + 1].views[kIn] = rest;
+        jobs_[sweep].views[kOut] = jobs_[sweep + 1].views[kIn] = rest;
         continue;
       }
-      const Location send = scratch_.take(hop.transpose->send_bytes(), {moment(leg), moment(leg) + 1});
+      const Location send =
+          scratch_.take(hop.transpose->send_bytes(), {moment(sweep), moment(sweep) + 1}, rest.array.scalar_bytes);
       Transpose::Placed placed = hop.transpose->place(send, rest.memory.base);
-      jobs_[leg].views[kOut] = std::move(placed.stored);
-      jobs_[leg + 1].views[kIn] = std::move(placed.loaded);
+      jobs_[sweep].views[kOut] = std::move(placed.stored);
+      jobs_[sweep + 1].views[kIn] = hop.transpose->arrives_whole() ? rest : std::move(placed.loaded);
       hop.exchange = std::move(placed.exchange);
     }
   }
 
   Schedule emit() {
-    for (int leg = 0; leg <= last_leg(); ++leg) {
-      jobs_[leg].axis = route_[leg].axis;
-      jobs_[leg].operation = route_[leg].operation;
-      jobs_[leg].inverse = direction_ == Direction::inverse;
-    }
-    // Scaling first keeps every later value as far from overflow as the result is.
-    jobs_.front().scale = problem_.scale(direction_);
-
     Schedule schedule;
-    for (int leg = 0; leg <= last_leg(); ++leg) {
-      const Hop& hop = hops_[leg];
-      const std::span<const SweepJob> jobs(&jobs_[leg], hop.shares_pass_with_next ? 2 : 1);
+    for (int sweep = 0; sweep <= last(); ++sweep) {
+      const Hop& hop = hops_[sweep];
+      const std::span<const SweepJob> jobs(&jobs_[sweep], hop.shares_pass_with_next ? 2 : 1);
       if (jobs[0].views[kIn].array.box.points() > 0)
         schedule.steps.emplace_back(lower(problem_, strategy_, jobs, hop.groups));
-      if (hop.shares_pass_with_next) ++leg;
-      if (hops_[leg].transpose) schedule.steps.emplace_back(std::move(hops_[leg].exchange));
+      schedule.traffic.read_bytes += dense_array(sweeps_[sweep].before, rank_).bytes;
+      if (hop.shares_pass_with_next) ++sweep;
+      schedule.traffic.written_bytes += dense_array(sweeps_[sweep].after, rank_).bytes;
+      if (hops_[sweep].transpose) schedule.steps.emplace_back(std::move(hops_[sweep].exchange));
     }
     schedule.workspace_bytes = scratch_.workspace_bytes();
     return schedule;
@@ -217,14 +195,14 @@ class Planner {
 
   const Problem& problem_;
   const Strategy& strategy_;
-  Direction direction_;
   int rank_;
-  Route route_;
-  LocalArray input_;
-  LocalArray output_;
+  View input_;
+  View output_;
+  bool lines_stay_put_ = true;
+  std::vector<Sweep> sweeps_;
   std::vector<Hop> hops_;
   std::vector<SweepJob> jobs_;
-  Scratch scratch_;
+  Scratch scratch_{scalar_bytes(problem_.precision)};
 };
 
 }  // namespace

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
+#include "plan/radices.hpp"
 #include "support/fail.hpp"
 #include "support/names.hpp"
 
@@ -10,8 +13,8 @@ namespace fleetfft {
 namespace {
 
 constexpr Index kLongestAxis = Index{1} << 30;
+constexpr Index kLongestSpreadLine = Index{1} << 40;
 constexpr double kMostPoints = 0x1p56;  // so that byte counts fit 63 bits
-constexpr Index kLongestTransform = 8192;
 
 void check_shape(const Shape& shape, Index fields) {
   if (fields < 1) refuse("the number of fields is {}; it must be at least 1", fields);
@@ -19,10 +22,11 @@ void check_shape(const Shape& shape, Index fields) {
   if (shape.empty() || shape.size() > most_axes)
     refuse("the shape has {} axes; it must have 1 to {}{}", shape.size(), most_axes,
            fields > 1 ? " when there are several fields" : "");
+  const Index longest = shape.size() == 1 ? kLongestSpreadLine : kLongestAxis;
   auto points = static_cast<double>(fields);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] < 1 || shape[axis] > kLongestAxis)
-      refuse("axis {} of {} has length {}; it must be 1 to {}", axis, name_of(shape), shape[axis], kLongestAxis);
+    if (shape[axis] < 1 || shape[axis] > longest)
+      refuse("axis {} of {} has length {}; it must be 1 to {}", axis, name_of(shape), shape[axis], longest);
     points *= static_cast<double>(shape[axis]);
   }
   if (points > kMostPoints) refuse("{} has {:.3g} points; the limit is 2^56", name_of(shape), points);
@@ -42,54 +46,141 @@ std::vector<int> checked_axes(const Shape& shape, const std::vector<int>& given)
   return axes;
 }
 
-void check_length(int axis, Index length) {
-  Index rest = length;
-  for (const int prime : {2, 3, 5, 7})
-    while (rest % prime == 0) rest /= prime;
-  if (rest != 1 || length > kLongestTransform)
-    refuse("axis {} has length {}; transformed lengths must be products of 2, 3, 5 and 7, up to {}", axis, length,
-           kLongestTransform);
+template <class Entry>
+void check_count(const char* option, const std::vector<Entry>& entries, std::size_t count, const char* of_what) {
+  if (!entries.empty() && entries.size() != count)
+    refuse("{} has {} entries; give one for each of the {} {}, or none", option, entries.size(), count, of_what);
+}
+
+void check_storage(const char* role, const Storage& storage, std::size_t axes, bool real) {
+  check_count(fmt::format("the {}'s list of strides", role).c_str(), storage.strides, axes, "axes");
+  for (const Index stride : storage.strides)
+    if (stride < 0) refuse("the {} has the stride {}; strides must be positive", role, stride);
+  if (storage.offset < 0 || storage.field_stride < 0)
+    refuse("the {} has offset {} and field stride {}; neither may be negative", role, storage.offset,
+           storage.field_stride);
+  if (storage.split && real) refuse("the {} is real, so it cannot be split into real and imaginary parts", role);
+}
+
+void set_transforms(Problem& problem, const Shape& shape, const Options& options) {
+  const std::vector<int> axes = checked_axes(shape, options.axes);
+  check_count("kinds", options.kinds, axes.size(), "transformed axes");
+  check_count("lengths", options.lengths, axes.size(), "transformed axes");
+  check_count("spectrum_lengths", options.spectrum_lengths, axes.size(), "transformed axes");
+  for (std::size_t entry = 0; entry < axes.size(); ++entry) {
+    const int axis = problem.first_axis + axes[entry];
+    problem.kinds[axis] = options.kinds.empty() ? Kind::dft : options.kinds[entry];
+    if (!options.lengths.empty()) problem.lengths[axis] = options.lengths[entry];
+    if (problem.real && problem.kinds[axis] == Kind::dft) problem.real_axis = axis;
+  }
+  for (std::size_t entry = 0; entry < axes.size(); ++entry) {
+    const int axis = problem.first_axis + axes[entry];
+    const Index length = problem.lengths[axis];
+    if (length < 1) refuse("the transform of axis {} has length {}; it must be at least 1", axes[entry], length);
+    if (length == 1 && problem.kinds[axis] == Kind::dct1)
+      refuse("axis {} has length 1, and a dct1 (DCT-I) needs at least 2", axes[entry]);
+    const Index stored = options.spectrum_lengths.empty() ? problem.modes(axis) : options.spectrum_lengths[entry];
+    if (!options.spectrum_lengths.empty() && (stored < 1 || stored > kLongestAxis))
+      refuse("the spectrum has length {} on axis {}; it must be 1 to {}", stored, axes[entry], kLongestAxis);
+    problem.spectrum_shape[axis] = stored;
+  }
+}
+
+// A plain DFT is spread in as many rows as one sweep can take, but no more than a row has points.
+Index rows_for_line(const Problem& problem) {
+  constexpr Index kMostRows = 1024;
+  const int axis = problem.first_axis;
+  const Index length = problem.shape[axis];
+  if (problem.kinds[axis] != Kind::dft || problem.lengths[axis] != length ||
+      problem.spectrum_shape[axis] != problem.modes(axis))
+    return 1;
+  Index rows = length > kMostRows * kLongestLine / 16 ? 4 * kMostRows : kMostRows;
+  while (rows > 1 && (length % rows != 0 || rows * rows > length || !has_butterflies(rows))) --rows;
+  return rows;
+}
+
+void check_limits(const Problem& problem) {
+  double points = 1;
+  for (int axis = 0; axis < problem.axes; ++axis) {
+    points *= static_cast<double>(std::max(problem.logical_length(axis), problem.spectrum_shape[axis]));
+    if (problem.kinds[axis] && (problem.lengths[axis] > kLongestLine || problem.shape[axis] > kLongestAxis))
+      refuse("axis {} has length {}; the limit is 2^28, or 2^40 for one DFT that has small factors and several ranks",
+             problem.callers_axis(axis), std::max(problem.lengths[axis], problem.shape[axis]) *
+                 (problem.is_line ? problem.shape[problem.first_axis] : 1));
+  }
+  if (points > kMostPoints) refuse("the transform of {} has {:.3g} points; the limit is 2^56", problem.name, points);
 }
 
 }  // namespace
 
+Index Filtering::block() const { return std::accumulate(factors.begin(), factors.end(), Index{1}, std::multiplies()); }
+
+Index Problem::logical_length(int axis) const {
+  if (!kinds[axis]) return 1;
+  if (kinds[axis] == Kind::dft) return lengths[axis];
+  return 2 * (lengths[axis] + (kinds[axis] == Kind::dct1 ? -1 : kinds[axis] == Kind::dst1 ? 1 : 0));
+}
+
 Index Problem::points() const {
   Index product = 1;
-  for (const int axis : transformed) product *= shape[axis];
+  for (int axis = 0; axis < axes; ++axis) product *= logical_length(axis);
   return product;
 }
 
 double Problem::scale(Direction direction) const {
+  if (filtering) return filtering->transforms_filters ? 1 / static_cast<double>(filtering->block()) : 1;
   const auto count = static_cast<long double>(points());
   if (norm == Norm::ortho) return static_cast<double>(1 / std::sqrt(count));
   const Norm scaled = direction == Direction::forward ? Norm::forward : Norm::backward;
   return norm == scaled ? static_cast<double>(1 / count) : 1;
 }
 
-std::string Problem::name() const {
-  return fmt::format("{}{} {} {}", first_axis == 0 ? "" : fmt::format("{} fields of ", shape[0]),
-                     name_of(Shape(shape.begin() + first_axis, shape.begin() + axes)),
-                     name_of(real_axis < 0 ? Domain::complex : Domain::real), name_of(precision));
+void fold_into_rows(Problem& problem, Index rows) {
+  const int row_axis = problem.first_axis;
+  const int axis = row_axis + 1;
+  problem.is_line = true;
+  problem.axes = axis + 1;
+  for (Extents* extents : {&problem.shape, &problem.lengths, &problem.spectrum_shape})
+    (*extents)[axis] = std::exchange((*extents)[row_axis], rows) / rows;
+  problem.kinds[axis] = problem.kinds[row_axis];
+  if (problem.real_axis >= 0) problem.real_axis = axis;
+  if (rows == 1) {
+    problem.kinds[row_axis].reset();
+  } else {
+    problem.spectrum_shape[axis] = problem.modes(axis);
+  }
 }
 
-Problem make_problem(const Shape& shape, Domain domain, Precision precision, const Options& options) {
+Problem make_problem(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks) {
   check_shape(shape, options.fields);
   Problem problem;
+  problem.name = fmt::format("{}{} {} {}", options.fields == 1 ? "" : fmt::format("{} fields of ", options.fields),
+                             name_of(shape), name_of(domain), name_of(precision));
   problem.first_axis = options.fields > 1 ? 1 : 0;
   problem.axes = problem.first_axis + static_cast<int>(shape.size());
+  problem.grid_axes = {problem.first_axis, problem.first_axis + 1};
   problem.shape[0] = options.fields;
   std::copy(shape.begin(), shape.end(), problem.shape.begin() + problem.first_axis);
-  for (const int axis : checked_axes(shape, options.axes)) {
-    check_length(axis, shape[axis]);
-    problem.transformed.push_back(problem.first_axis + axis);
-  }
-  if (domain == Domain::real) problem.real_axis = problem.transformed.back();
-  std::sort(problem.transformed.begin(), problem.transformed.end());
+  problem.lengths = problem.spectrum_shape = problem.shape;
+  problem.real = domain == Domain::real;
+  set_transforms(problem, shape, options);
+  if (shape.size() == 1 && ranks > 1) fold_into_rows(problem, rows_for_line(problem));
+  check_limits(problem);
+
+  check_storage("field", options.field, shape.size(), problem.real);
+  check_storage("spectrum", options.spectrum, shape.size(), problem.has_real_spectrum());
+  if (options.in_place && options.field.split != options.spectrum.split)
+    refuse("an in-place plan cannot split only one of the field and the spectrum");
+  if (options.tensor_cores && precision != Precision::f16)
+    refuse("tensor cores compute in f16, and the precision is {}", name_of(precision));
   problem.precision = precision;
   problem.norm = options.norm;
   problem.in_place = options.in_place;
   problem.overwrite_input = options.overwrite_input && !options.in_place;
+  problem.tensor_cores = options.tensor_cores;
   problem.spectrum_boxes = options.spectrum_boxes;
+  problem.field = options.field;
+  problem.spectrum = options.spectrum;
   return problem;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,27 +9,58 @@
 
 namespace fleetfft {
 
+inline constexpr Index kLongestLine = Index{1} << 28;  // on one rank
+
+// A convolution, or the transform of its filters, in blocks by overlap-save.
+struct Filtering {
+  ConvolutionOptions options;
+  Index taps = 0;
+  Index first_output = 0;    // of the full convolution's
+  std::vector<int> factors;  // of a block's length, one for each sweep over it
+  bool transforms_filters = false;
+
+  Index block() const;
+};
+
 // A checked request. Several fields become an untransformed first axis, so the planner knows only one array.
 struct Problem {
+  std::string name;  // "512x512x256 real f32"
   int axes = 0;
-  int first_axis = 0;  // 1 where axis 0 counts the fields
-  Extents shape{1, 1, 1, 1};
-  std::vector<int> transformed;  // rising
-  int real_axis = -1;            // the halved one; -1 for a complex field
+  int first_axis = 0;                  // 1 where axis 0 counts the fields
+  std::array<int, 2> grid_axes{0, 1};  // of the field, which the grid's rows and columns cut
+  Extents shape{1, 1, 1, 1};           // of the field
+  Extents lengths{1, 1, 1, 1};         // of the transforms
+  Extents spectrum_shape{1, 1, 1, 1};
+  std::array<std::optional<Kind>, kMaxAxes> kinds;  // none on an axis that is left alone
+  bool real = false;                                // the field
+  int real_axis = -1;                               // the halved one, if any
+  // One axis on several ranks is planned as a matrix whose rows are its successive parts. With one row, rank 0 has it
+  // all; with more, the two axes are digits of one transform, and the spectrum is that matrix transposed.
+  bool is_line = false;
   Precision precision = Precision::f32;
   Norm norm = Norm::backward;
   bool in_place = false;
   bool overwrite_input = false;
+  bool tensor_cores = false;
   SpectrumBoxes spectrum_boxes = SpectrumBoxes::transposed;
+  Storage field;
+  Storage spectrum;
+  std::optional<Filtering> filtering;
 
-  int real_bytes() const { return precision == Precision::f32 ? 4 : 8; }
-  int element_bytes(bool real) const { return real_bytes() * (real ? 1 : 2); }
+  bool is_spread_line() const { return is_line && shape[first_axis] > 1; }
+  bool has_real_spectrum() const { return real && real_axis < 0 && !(filtering && filtering->transforms_filters); }
+  int arithmetic_bytes() const { return precision == Precision::f64 ? 8 : 4; }
+  int callers_axis(int axis) const { return is_line ? 0 : axis - first_axis; }
+  Index modes(int axis) const { return axis == real_axis ? lengths[axis] / 2 + 1 : lengths[axis]; }
+  Index logical_length(int axis) const;
   Index points() const;
   double scale(Direction direction) const;
-  std::string name() const;  // "512x512x256 real f32"
 };
 
 // Refuses, by name, whatever is wrong with the request.
-Problem make_problem(const Shape& shape, Domain domain, Precision precision, const Options& options);
+Problem make_problem(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks = 1);
+
+// Turns the only axis into `rows` rows.
+void fold_into_rows(Problem& problem, Index rows);
 
 }  // namespace fleetfft

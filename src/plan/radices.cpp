@@ -13,6 +13,9 @@ using kernels::divide_up;
 // Instructions for each point, counted in the machine code.
 constexpr double kStageCost = 10;   // twiddle, and the trip through shared memory
 constexpr double kThreadCost = 40;  // finding the line, once a thread
+constexpr double kMatrixCost = 100;  // for each butterfly on tensor cores, conversions included
+constexpr int kLargestMatrix = 16;
+constexpr int kMostLanes = 1024;
 
 double butterfly_cost(int radix) {
   if (radix == 1) return 0;
@@ -22,11 +25,12 @@ double butterfly_cost(int radix) {
 
 class Search {
  public:
-  Search(int points, int most_points) : points_(points), most_points_(most_points) {}
+  Search(int points, int most_points, bool tensor_cores)
+      : points_(points), most_points_(most_points), sharers_(tensor_cores ? 4 : 1) {}
 
   std::vector<Factoring> run() {
     if (points_ == 1) return {{{1}, 1, 1, kThreadCost}};
-    extend(points_, kernels::kLargestRadix);
+    extend(points_, sharers_ == 1 ? kernels::kLargestRadix : kLargestMatrix);
     const auto by_cost = [](const Factoring& a, const Factoring& b) { return a.instructions < b.instructions; };
     std::stable_sort(found_.begin(), found_.end(), by_cost);
     constexpr double kWorstRatio = 1.6;
@@ -45,9 +49,9 @@ class Search {
   // Radices never rise, so the first, which sets the padding, is the largest.
   void extend(int rest, int largest) {
     if (rest == 1) return choose_lanes();
-    if (radices_.size() == kernels::kMaxStages) return;
+    if (radices_.size() == kernels::kMaxStages / 2) return;
     for (int radix = std::min(rest, largest); radix > 1; --radix) {
-      if (rest % radix != 0) continue;
+      if (rest % radix != 0 || radix % sharers_ != 0) continue;
       radices_.push_back(radix);
       extend(rest / radix, radix);
       radices_.pop_back();
@@ -56,30 +60,41 @@ class Search {
 
   void choose_lanes() {
     for (const int radix : radices_)
-      for (int rounds = 1; rounds * radix <= most_points_; ++rounds) consider(divide_up(points_ / radix, rounds));
+      for (int rounds = 1; rounds * radix <= most_points_ * sharers_; ++rounds)
+        consider(sharers_ * divide_up(points_ / radix, rounds));
   }
 
   void consider(int lanes) {
     int held = 0;
     double instructions = kThreadCost * lanes / points_;
     for (const int radix : radices_) {
-      const int slots = divide_up(points_ / radix, lanes) * radix;
+      const int slots = divide_up(points_ / radix, lanes / sharers_) * radix / sharers_;
       held = std::max(held, slots);
-      instructions += (kStageCost + butterfly_cost(radix)) * slots * lanes / points_;
+      instructions += (kStageCost + (sharers_ == 1 ? butterfly_cost(radix) : kMatrixCost / radix)) * slots * lanes / points_;
     }
-    if (held <= most_points_) found_.push_back({radices_, lanes, held, instructions});
+    if (held <= most_points_ && lanes <= kMostLanes) found_.push_back({radices_, lanes, held, instructions});
   }
 
   int points_;
   int most_points_;
+  int sharers_;  // of a butterfly
   std::vector<int> radices_;
   std::vector<Factoring> found_;
 };
 
 }  // namespace
 
-std::vector<Factoring> factorings_of(int points, int most_points_a_thread) {
-  return Search(points, most_points_a_thread).run();
+bool has_butterflies(Index length) {
+  for (int factor = 2; factor <= kernels::kLargestRadix; ++factor)
+    while (length % factor == 0) length /= factor;
+  return length == 1;
+}
+
+bool suits_tensor_cores(int length) { return length > 1 && !Search(length, kernels::kLargestRadix, true).run().empty(); }
+
+std::vector<Factoring> factorings_of(int points, int most_points_a_thread, bool tensor_cores) {
+  std::vector<Factoring> found = Search(points, most_points_a_thread, tensor_cores).run();
+  return found.empty() ? Search(points, 2 * kernels::kLargestRadix, tensor_cores).run() : found;
 }
 
 }  // namespace fleetfft

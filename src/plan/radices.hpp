@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "fleetfft/layout.hpp"
+
 namespace fleetfft {
 
 // A line's stages, and the threads that share it.
@@ -12,7 +14,13 @@ struct Factoring {
   double instructions = 0;  // for each point, idle lanes included
 };
 
-// For each count of lanes, the factorings that no other beats in both instructions and points a thread.
-std::vector<Factoring> factorings_of(int points, int most_points_a_thread);
+// Whether every prime factor has a butterfly.
+bool has_butterflies(Index length);
+// Whether the length is a product of the radices that tensor cores take.
+bool suits_tensor_cores(int length);
+
+// For each count of lanes, the factorings that no other beats in both instructions and points a thread. The cheapest
+// comes first. They keep to `most_points_a_thread` if any can.
+std::vector<Factoring> factorings_of(int points, int most_points_a_thread, bool tensor_cores = false);
 
 }  // namespace fleetfft

@@ -1,10 +1,9 @@
-// The order of sweeps and exchanges. It is the same on every rank, and knows nothing of buffers or kernels.
+// The order of axes and exchanges. It is the same on every rank, and knows nothing of buffers or kernels.
 #pragma once
 
 #include <vector>
 
 #include "geometry/distribution.hpp"
-#include "kernels/recipe.cuh"
 #include "plan/problem.hpp"
 
 namespace fleetfft {
@@ -13,13 +12,17 @@ namespace fleetfft {
 struct State {
   Distribution distribution;
   bool real = false;
+  int scalar_bytes = 4;
+
+  int element_bytes() const { return real ? scalar_bytes : 2 * scalar_bytes; }
+  bool operator==(const State&) const = default;
 };
 
-// A sweep along an axis that every rank holds whole. Where one leg's `after` is not spread like the next leg's
-// `before`, an exchange lies between them: it cuts the first leg's axis and gathers the second's.
+// Work along an axis that every rank holds whole: its transform, or a copy. Where one leg's `after` is not spread like
+// the next leg's `before`, an exchange lies between them: it cuts the first leg's axis and gathers the second's.
 struct Leg {
   int axis = 0;
-  kernels::Operation operation = kernels::Operation::copy;
+  bool transforms = false;
   State before;
   State after;
 };
@@ -28,8 +31,9 @@ using Route = std::vector<Leg>;
 
 Route make_route(const Problem& problem, Grid grid, Direction direction);
 
-// Whether an exchange follows leg `index`.
-bool exchange_follows(const Route& route, std::size_t index);
+inline bool exchange_between(const State& left, const State& needed) {
+  return left.distribution.split_axes != needed.distribution.split_axes;
+}
 
 // Checks the caller's grid, or picks the one on which the largest rank has the least to do.
 Grid choose_grid(const Problem& problem, int ranks, Decomposition decomposition, Grid wanted);

@@ -6,12 +6,13 @@
 #include <variant>
 #include <vector>
 
+#include "fleetfft/options.hpp"
 #include "geometry/box.hpp"
 #include "kernels/arguments.cuh"
 
 namespace fleetfft {
 
-enum class Space { input, output, workspace };
+enum class Space { input, output, workspace, input_imaginary, output_imaginary, filter };
 
 struct Location {
   Space space = Space::workspace;
@@ -23,7 +24,7 @@ struct Location {
 
 // The memory of one call.
 struct Addresses {
-  std::array<void*, 3> bases{};
+  std::array<void*, 6> bases{};
 
   char* operator[](Location location) const {
     return static_cast<char*>(bases[static_cast<int>(location.space)]) + location.offset;
@@ -33,8 +34,15 @@ struct Addresses {
 // What becomes a kernels::Port's pointers.
 struct PortMemory {
   Location base;
-  Location own;
-  std::vector<kernels::Piece> pieces;
+  Location own{};
+  Location imaginary{};  // of split elements
+  std::vector<kernels::Piece> pieces{};
+};
+
+// What a sweep's tables depend on besides its recipe.
+struct TableNeeds {
+  Index root_order = 0;                  // of the twiddles between digits
+  std::vector<int> bluestein_factors{};  // of its length; the chirp's spectrum lies in the order that they leave
 };
 
 using RecipeWords = std::array<int, sizeof(kernels::PassRecipe) / sizeof(int)>;
@@ -45,6 +53,7 @@ struct Pass {
   kernels::PassRecipe recipe;
   kernels::PassArguments arguments;
   std::array<std::array<PortMemory, 2>, 2> memory;  // by sweep, then side
+  std::array<TableNeeds, 2> tables;
 };
 
 // A box of the global array, in C order with no gaps.
@@ -67,6 +76,7 @@ using Step = std::variant<Pass, Exchange>;
 struct Schedule {
   std::vector<Step> steps;
   Index workspace_bytes = 0;
+  Traffic traffic;
 };
 
 }  // namespace fleetfft

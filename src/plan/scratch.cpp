@@ -21,10 +21,11 @@ Index Scratch::lowest_free_offset(Space space, Index bytes, Lifetime lifetime) c
   return offset;
 }
 
-Location Scratch::take(Index bytes, Lifetime lifetime) {
+Location Scratch::take(Index bytes, Lifetime lifetime, int scalar_bytes) {
   if (bytes == 0) return {};
   Location location{Space::workspace, lowest_free_offset(Space::workspace, bytes, lifetime)};
   for (const Block& loan : loans_) {
+    if (scalar_bytes > callers_scalar_bytes_) break;
     const Index offset = lowest_free_offset(loan.location.space, bytes, lifetime);
     if (loan.lifetime.first <= lifetime.first && lifetime.last <= loan.lifetime.last && offset + bytes <= loan.bytes)
       location = loan.location + offset;

@@ -15,8 +15,10 @@ struct Lifetime {
 // Finds room for temporary arrays: in the caller's buffers while those hold nothing, else in the workspace.
 class Scratch {
  public:
+  explicit Scratch(int callers_scalar_bytes) : callers_scalar_bytes_(callers_scalar_bytes) {}
+
   void lend(Space space, Index bytes, Lifetime idle) { loans_.push_back({{space, 0}, bytes, idle}); }
-  Location take(Index bytes, Lifetime lifetime);
+  Location take(Index bytes, Lifetime lifetime, int scalar_bytes);
   Index workspace_bytes() const { return workspace_bytes_; }
 
  private:
@@ -28,6 +30,7 @@ class Scratch {
 
   Index lowest_free_offset(Space space, Index bytes, Lifetime lifetime) const;
 
+  int callers_scalar_bytes_;  // their buffers are aligned for no wider numbers
   std::vector<Block> loans_;
   std::vector<Block> taken_;
   Index workspace_bytes_ = 0;

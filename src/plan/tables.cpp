@@ -1,75 +1,154 @@
 #include "plan/tables.hpp"
 
-#include <cmath>
-#include <complex>
-#include <numbers>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <cstring>
+#include <numeric>
+
+#include "fleetfft/half.hpp"
+#include "kernels/folds.cuh"
 #include "kernels/pass.cuh"
+#include "kernels/tensor_stages.cuh"
+#include "plan/roots.hpp"
 
 namespace fleetfft {
 namespace {
 
-using Exact = std::complex<long double>;
-
-// exp(-2 pi i k / n). The angle is reduced in integers, so that quarter turns are exact.
-Exact root(Index k, Index n) {
-  const Index quarters = (8 * (k % n) + n) / (2 * n);
-  const auto rest = static_cast<long double>(4 * (k % n) - quarters * n) / static_cast<long double>(n);
-  Exact value = std::polar(1.0L, -rest * std::numbers::pi_v<long double> / 2);
-  for (Index turn = 0; turn < quarters; ++turn) value = {value.imag(), -value.real()};
-  return value;
-}
+using kernels::kIn;
+using kernels::kOut;
+using kernels::SweepRecipe;
 
 template <class Value>
 std::string bytes_of(const std::vector<Value>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
 }
 
-std::string rounded(const std::vector<Exact>& values, int real_bytes) {
-  if (real_bytes == 4) return bytes_of(std::vector<std::complex<float>>(values.begin(), values.end()));
-  return bytes_of(std::vector<std::complex<double>>(values.begin(), values.end()));
-}
-
-std::vector<Exact> stage_twiddles(const kernels::SweepRecipe& sweep) {
-  std::vector<Exact> table;
-  for (int stage = 1; stage < sweep.stages; ++stage) {
-    const Index done = sweep.done_before(stage);
-    for (Index r = 1; r < sweep.radices[stage]; ++r)
-      for (Index k = 0; k < done; ++k) table.push_back(root(r * k, done * sweep.radices[stage]));
+// entry(0) to entry(count - 1), each rounded once.
+template <class Entry>
+std::string rounded(int real_bytes, Index count, Entry entry) {
+  const std::size_t size = std::size_t{2} * real_bytes;
+  std::string bytes(count * size, '\0');
+  for (Index index = 0; index < count; ++index) {
+    const Exact value = entry(index);
+    const std::complex<float> single(value);
+    const std::complex<double> twice(value);
+    std::memcpy(&bytes[index * size], real_bytes == 4 ? static_cast<const void*>(&single) : &twice, size);
   }
-  return table;
+  return bytes;
 }
 
-std::vector<Exact> real_twiddles(const kernels::SweepRecipe& sweep) {
-  std::vector<Exact> table;
-  const Index length = sweep.length;
-  for (Index k = 0; sweep.is_halved() && k <= sweep.points / 2; ++k) table.push_back(root(4 * k + length, 4 * length));
-  return table;
+std::string stage_twiddles(const SweepRecipe& sweep, int real_bytes) {
+  const RootTable root(sweep.points);
+  std::string bytes;
+  for (int stage = 0; stage < sweep.stages; ++stage) {
+    const Index done = sweep.done_before(stage);
+    const Index step = sweep.points / (done * sweep.radices[stage]);
+    if (done > 1)
+      bytes += rounded(real_bytes, (sweep.radices[stage] - 1) * done,
+                       [&](Index index) { return root((index / done + 1) * (index % done) * step); });
+  }
+  return bytes;
+}
+
+// Column 2 q of a matrix makes the real part of mode q from a point's two parts, and column 2 q + 1 the imaginary.
+std::string stage_matrices(const SweepRecipe& sweep) {
+  std::vector<ComplexHalf> entries(static_cast<std::size_t>(sweep.stages) * kernels::kMatrixEntries, ComplexHalf{});
+  for (int stage = 0; stage < sweep.stages; ++stage) {
+    const int radix = sweep.radices[stage];
+    const RootTable root(radix);
+    for (int point = 0; point < radix; ++point) {
+      for (int column = 0; column < 2 * radix; ++column) {
+        const std::complex<float> w(root(Index{point} * (column / 2)));
+        entries[stage * kernels::kMatrixEntries + kernels::matrix_entry(point / 4, column % 8 * 4 + point % 4, column / 8)] =
+            column % 2 == 0 ? ComplexHalf{Half(w.real()), Half(-w.imag())} : ComplexHalf{Half(w.imag()), Half(w.real())};
+      }
+    }
+  }
+  return bytes_of(entries);
+}
+
+// exp(-pi i j^2 / n)
+class Chirp {
+ public:
+  explicit Chirp(Index length) : root_(2 * length) {}
+  Exact operator()(Index j) const { return root_(j * j); }
+
+ private:
+  RootTable root_;
+};
+
+// Bluestein's filter: the conjugate chirp at the lags from 1 - n to n - 1.
+std::string chirp_spectrum(Index length, const std::vector<int>& factors, int real_bytes, const HostDft& dft) {
+  const Index points = std::accumulate(factors.begin(), factors.end(), Index{1}, std::multiplies());
+  const Chirp chirp(length);
+  std::vector<std::complex<double>> line(points);
+  for (Index lag = 0; lag < length; ++lag)
+    line[lag] = line[(points - lag) % points] = std::conj(chirp(lag)) / static_cast<long double>(points);
+  dft(line);
+  return rounded(real_bytes, points, [&](Index position) {
+    Index mode = 0;
+    for (auto factor = factors.rbegin(); factor != factors.rend(); position /= *factor++)
+      mode = mode * *factor + position % *factor;
+    return line[mode];
+  });
 }
 
 }  // namespace
 
 template <class Pointer>
-void Tables::append(Pointer& pointer, const std::string& table) {
+void Tables::append(Pointer& pointer, const std::string& name, const std::function<std::string()>& make) {
   constexpr std::size_t kCacheLine = 128;
-  pointers_.emplace_back([&pointer, offset = bytes_.size()](char* copy) {
+  if (name.empty() || !offsets_.contains(name)) {
+    offsets_[name] = bytes_.size();
+    bytes_ += make();
+    bytes_.resize(kernels::round_up(bytes_.size(), kCacheLine));
+  }
+  pointers_.emplace_back([&pointer, offset = offsets_[name]](char* copy) {
     pointer = static_cast<Pointer>(static_cast<void*>(copy + offset));
   });
-  bytes_ += table;
-  bytes_.resize(kernels::round_up(bytes_.size(), kCacheLine));
+}
+
+void Tables::add_sweep(Pass& pass, int index) {
+  const SweepRecipe& sweep = pass.recipe.sweeps[index];
+  const TableNeeds& needs = pass.tables[index];
+  const int bytes = pass.recipe.real_bytes;
+  kernels::SweepArguments& arguments = pass.arguments.sweeps[index];
+  if (sweep.stages > 0)
+    append(arguments.twiddles, fmt::format("stages {} of {}", fmt::join(sweep.radices, ","), sweep.points),
+           [&] { return stage_twiddles(sweep, bytes); });
+  if (sweep.tensor_cores != 0) append(arguments.matrices, "", [&] { return stage_matrices(sweep); });
+  if (sweep.ports[kIn].turns != 0 || sweep.ports[kOut].turns != 0) {
+    const RootTable root(needs.root_order);
+    arguments.fine_bits = root.fine_bits();
+    append(arguments.roots, fmt::format("roots {}", needs.root_order), [&] {
+      return rounded(bytes, std::ssize(root.entries()), [&](Index entry) { return root.entries()[entry]; });
+    });
+  }
+  if (sweep.ports[kIn].chirps != 0 || sweep.ports[kOut].chirps != 0)
+    append(arguments.chirp, fmt::format("chirp {}", sweep.dft_length),
+           [&] { return rounded(bytes, sweep.dft_length, Chirp(sweep.dft_length)); });
+  if (sweep.operation == kernels::Operation::convolve && !needs.bluestein_factors.empty())
+    append(arguments.filter, fmt::format("filter {} in {}", sweep.dft_length, needs.bluestein_factors),
+           [&] { return chirp_spectrum(sweep.dft_length, needs.bluestein_factors, bytes, dft_); });
+
+  for (const auto side : {kIn, kOut}) {
+    append(arguments.ports[side].pieces, "", [&] { return bytes_of(pass.memory[index][side].pieces); });
+    const kernels::FoldAngles angles = kernels::fold_angles(sweep, side);
+    if (angles.order == 0) continue;
+    append(arguments.ports[side].fold_twiddles,
+           fmt::format("fold {} {} {} {}", angles.step, angles.first, angles.order, sweep.fold_items(side)), [&] {
+             const RootTable root(angles.order);
+             return rounded(bytes, sweep.fold_items(side), [&](Index k) { return root(k * angles.step + angles.first); });
+           });
+  }
 }
 
 void Tables::add(Pass& pass) {
-  for (int index = 0; index < pass.recipe.sweep_count; ++index) {
-    const kernels::SweepRecipe& sweep = pass.recipe.sweeps[index];
-    kernels::SweepArguments& arguments = pass.arguments.sweeps[index];
-    append(arguments.twiddles, rounded(stage_twiddles(sweep), pass.recipe.real_bytes));
-    append(arguments.real_twiddles, rounded(real_twiddles(sweep), pass.recipe.real_bytes));
-    for (const auto side : {kernels::kIn, kernels::kOut})
-      append(arguments.ports[side].pieces, bytes_of(pass.memory[index][side].pieces));
-  }
+  for (int index = 0; index < pass.recipe.sweep_count; ++index) add_sweep(pass, index);
   if (pass.recipe.sweep_count == 2)
-    append(pass.arguments.counters, bytes_of(std::vector<unsigned>(kernels::counter_count(pass.arguments.order))));
+    append(pass.arguments.counters, "",
+           [&] { return bytes_of(std::vector<unsigned>(kernels::counter_count(pass.arguments.order))); });
 }
 
 void Tables::point_into(void* copy) const {
@@ -79,9 +158,14 @@ void Tables::point_into(void* copy) const {
 kernels::PassArguments bind_arguments(const Pass& pass, const Addresses& addresses) {
   kernels::PassArguments arguments = pass.arguments;
   for (int index = 0; index < pass.recipe.sweep_count; ++index) {
-    for (const auto side : {kernels::kIn, kernels::kOut}) {
-      arguments.sweeps[index].ports[side].base = addresses[pass.memory[index][side].base];
-      arguments.sweeps[index].ports[side].own = addresses[pass.memory[index][side].own];
+    kernels::SweepArguments& sweep = arguments.sweeps[index];
+    if (sweep.filter == nullptr) sweep.filter = addresses[{Space::filter, 0}];
+    for (const auto side : {kIn, kOut}) {
+      const PortMemory& memory = pass.memory[index][side];
+      sweep.ports[side].base = addresses[memory.base];
+      sweep.ports[side].own = addresses[memory.own];
+      if (pass.recipe.sweeps[index].ports[side].element == kernels::Element::split)
+        sweep.ports[side].imaginary_bytes = addresses[memory.imaginary] - addresses[memory.base];
     }
   }
   return arguments;

@@ -1,26 +1,37 @@
 // The constant data of passes, and the binding of their arguments to memory.
 #pragma once
 
+#include <complex>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "plan/schedule.hpp"
 
 namespace fleetfft {
 
-// Twiddles, pieces and counters, gathered into one block for the device.
+// A forward DFT in place, of a length that has butterflies.
+using HostDft = std::function<void(std::vector<std::complex<double>>&)>;
+
+// Twiddles, chirps, pieces and counters, gathered into one block for the device.
 class Tables {
  public:
+  explicit Tables(HostDft dft) : dft_(std::move(dft)) {}
+
   void add(Pass& pass);
   const std::string& bytes() const { return bytes_; }
   // Points the arguments of the passes at the device's copy of bytes().
   void point_into(void* copy) const;
 
  private:
+  void add_sweep(Pass& pass, int index);
+  // Tables with one name are stored once; an empty name is nobody's.
   template <class Pointer>
-  void append(Pointer& pointer, const std::string& table);
+  void append(Pointer& pointer, const std::string& name, const std::function<std::string()>& make);
 
+  HostDft dft_;
   std::string bytes_;
+  std::map<std::string, std::size_t> offsets_;
   std::vector<std::function<void(char*)>> pointers_;
 };
 

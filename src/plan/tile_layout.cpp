@@ -1,6 +1,7 @@
 #include "plan/tile_layout.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace fleetfft {
@@ -12,10 +13,11 @@ using kernels::SweepRecipe;
 
 // Lines start so many banks apart that the threads of one access, which spans several lines, all hit different banks.
 int pitch_of(const SweepRecipe& sweep, int element_bytes) {
-  if (sweep.stages == 1 && sweep.ports[kIn].staged == 0 && sweep.ports[kOut].staged == 0) return 0;
+  if (sweep.stages_a_dft() == 1 && sweep.ports[kIn].staged == 0 && sweep.ports[kOut].staged == 0) return 0;
   const int banks = kLineBytes / element_bytes;
-  const int least = static_cast<int>(sweep.padded(sweep.points - 1)) + 1;
-  const kernels::Mapping& mapping = sweep.mapping;
+  const unsigned last_slot = std::max(sweep.padded(0, sweep.points - 1), sweep.padded(sweep.stages - 1, sweep.points - 1));
+  const int least = sweep.tensor_cores != 0 ? kernels::round_up(sweep.points, 16) : static_cast<int>(last_slot) + 1;
+  const kernels::Mapping mapping{is_rows(sweep), sweep.mapping.lanes, sweep.mapping.abreast};
   if (sweep.lines == 1 || (mapping.along_points != 0 && mapping.lanes % banks == 0)) return least;
   const int step = mapping.along_points != 0 ? mapping.lanes % banks : std::max(1, banks / mapping.abreast);
   int pitch = least;
@@ -29,37 +31,53 @@ bool is_rows(const SweepRecipe& sweep) {
   return sweep.ports[kIn].mapping.along_points != 0 && sweep.ports[kOut].mapping.along_points != 0;
 }
 
+int access_bytes(const kernels::PortRecipe& port, int real_bytes) {
+  return (port.half != 0 ? 2 : real_bytes) * (port.element == kernels::Element::complex ? 2 : 1);
+}
+
 void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, int line_rounds, int element_bytes) {
   const int lanes = factoring.lanes;
-  sweep.stages = static_cast<int>(factoring.radices.size());
-  std::copy(factoring.radices.begin(), factoring.radices.end(), sweep.radices);
-  sweep.mapping = {is_rows(sweep), lanes, abreast};
+  const bool tensor_cores = sweep.tensor_cores != 0;
+  std::vector<int> radices = factoring.radices;
+  if (sweep.operation == kernels::Operation::convolve) {
+    // Each DFT's first radix sets its padding, so the two largest go to the ends.
+    std::rotate(radices.begin() + 1, radices.begin() + std::min<std::ptrdiff_t>(2, std::ssize(radices)), radices.end());
+    for (std::size_t stage = radices.size(); stage-- > 0;) radices.push_back(radices[stage]);
+  }
+  sweep.stages = static_cast<int>(radices.size());
+  std::copy(radices.begin(), radices.end(), sweep.radices);
+  sweep.mapping = {is_rows(sweep) || tensor_cores, lanes, abreast};
   sweep.lines = abreast * line_rounds;
   sweep.warp_local = is_rows(sweep) && kWarp % lanes == 0;
   for (const auto side : {kIn, kOut}) {
     kernels::PortRecipe& port = sweep.ports[side];
+    const bool rows = port.mapping.along_points != 0;
+    const bool folds = port.fold != kernels::Fold::none;
     // Whole warps move a row whose own lanes would make short runs.
-    const int least_run = sweep.pairs_modes(side) ? kWarp * element_bytes : kLineBytes / 2;
-    const bool by_warps = port.mapping.along_points != 0 && lanes * element_bytes < least_run && sweep.points > 1;
-    port.staged = by_warps || sweep.pairs_modes(side);
-    port.mapping = {port.mapping.along_points, lanes, abreast};
+    const bool short_runs = folds ? lanes < kWarp : lanes * access_bytes(port, element_bytes / 2) < kLineBytes / 2;
+    const bool by_warps = rows && short_runs && sweep.points > 1;
+    port.staged = by_warps || folds || (tensor_cores && !rows);
+    port.mapping = {rows, lanes, abreast};
     if (!by_warps) continue;
-    port.mapping.lanes = std::min<int>(kWarp, std::bit_ceil<unsigned>(sweep.port_items(side)));
+    port.mapping.lanes = std::min<int>(kWarp, std::bit_ceil<unsigned>(sweep.fold_items(side)));
     port.mapping.abreast = kernels::round_up(lanes * abreast, kWarp) / port.mapping.lanes;
     sweep.warp_local = 0;
   }
   sweep.pitch = pitch_of(sweep, element_bytes);
 }
 
-void lay_out_copy(kernels::PassRecipe& recipe) {
+void lay_out_pointwise(kernels::PassRecipe& recipe) {
   constexpr int kThreads = 256;
-  constexpr int kPointsAThread = 8;
+  constexpr int kItemsAThread = 8;
+  constexpr int kTransposingLanes = 4;  // a warp then fills whole sectors on both sides
   SweepRecipe& sweep = recipe.sweeps[0];
-  const int whole = static_cast<int>(std::bit_ceil<unsigned>(sweep.length));
-  const int lanes = std::min(whole, is_rows(sweep) ? kThreads : kThreads / kWarp);
-  sweep.points = std::min(whole, lanes * kPointsAThread);
-  sweep.ports[kIn].mapping = {is_rows(sweep), lanes, kThreads / lanes};
-  sweep.lines = kThreads * kPointsAThread / sweep.points;
+  const int sides_in_rows = sweep.ports[kIn].mapping.along_points + sweep.ports[kOut].mapping.along_points;
+  const int whole = static_cast<int>(std::bit_ceil<unsigned>(sweep.fold_items(kIn)));
+  const int lanes = std::min(whole, std::array{kThreads / kWarp, kTransposingLanes, kThreads}[sides_in_rows]);
+  sweep.points = std::min(whole, lanes * kItemsAThread);
+  sweep.ports[kIn].staged = 1;
+  sweep.ports[kIn].mapping = {sides_in_rows > 0, lanes, kThreads / lanes};
+  sweep.lines = kThreads * kItemsAThread / sweep.points;
   recipe.threads = kThreads;
 }
 

@@ -11,10 +11,13 @@ inline constexpr int kLineBytes = 128;  // of the caches, and of a row of shared
 
 bool is_rows(const kernels::SweepRecipe& sweep);
 
+// What one load or store of a thread moves.
+int access_bytes(const kernels::PortRecipe& port, int real_bytes);
+
 // `abreast` lines at a time, and `line_rounds` such sets a tile.
 void lay_out_tile(kernels::SweepRecipe& sweep, const Factoring& factoring, int abreast, int line_rounds,
                   int element_bytes);
 
-void lay_out_copy(kernels::PassRecipe& recipe);
+void lay_out_pointwise(kernels::PassRecipe& recipe);
 
 }  // namespace fleetfft

@@ -39,6 +39,8 @@ struct Choice {
   int data_registers = 0;
   int shared_bytes = 0;
   int tile_bytes = 0;
+  double instructions = 0;  // for 8 bytes
+  double busy = 0;          // passes of arithmetic that memory does not hide
   double cost = 0;  // of its accesses and instructions
 };
 
@@ -70,6 +72,8 @@ class Tiler {
         if (2 * std::min(first.threads, second.threads) > std::max(first.threads, second.threads))
           consider(first, second);
     }
+    for (std::size_t index = 0; candidates.empty() && index < choices[0].size(); ++index)
+      for (const Choice& second : choices[1]) consider(choices[0][index], second);
     if (candidates.empty())
       fail(Status::unavailable, "a line of {} points does not fit this GPU's shared memory", recipe_.sweeps[0].length);
     const auto chosen = candidates.begin() + std::min<std::ptrdiff_t>(place, std::ssize(candidates) - 1);
@@ -88,7 +92,7 @@ class Tiler {
     const SweepRecipe& sweep = recipe_.sweeps[index];
     const int most_points = tuning::kMostDataRegisters * 4 / element_bytes_;
     std::vector<Choice> choices;
-    for (const Factoring& factoring : factorings_of(sweep.points, std::min(most_points, 40))) {
+    for (const Factoring& factoring : factorings_of(sweep.points, std::min(most_points, 40), sweep.tensor_cores != 0)) {
       std::set<int> widths{1};
       for (const int threads : {64, 128, 192, 256, 320, 384, 448, 512, 640, 768, 1024}) {
         const unsigned most = std::max(1, threads / factoring.lanes);
@@ -113,19 +117,22 @@ class Tiler {
     constexpr double kStagingInstructions = 5;
     const double idle = static_cast<double>(made.threads) / (factoring.lanes * abreast) *
                         round_up(facts_[index].lines, sweep.lines) / facts_[index].lines;
-    double instructions = factoring.instructions;
+    double instructions = factoring.instructions * sweep.stages / sweep.stages_a_dft();
     for (const auto side : {kIn, kOut}) {
       instructions += sweep.ports[side].staged * kStagingInstructions;
       made.cost += access_cost(sweep, side, facts_[index].alignments[side]);
     }
-    made.cost += weights_.instruction * instructions * idle * 8 / element_bytes_;
+    // Past a point, instructions are what takes the time.
+    made.instructions = instructions * idle * 8 / element_bytes_ * (sweep.ports[kIn].half != 0 ? 2 : 1);
+    made.busy = std::max(0.0, made.instructions / tuning::kPassInstructions - tuning::kHiddenShare);
+    made.cost += weights_.instruction * made.instructions + made.busy;
     return made;
   }
 
   double access_cost(const SweepRecipe& sweep, kernels::Side side, int alignment) const {
     const kernels::PortRecipe& port = sweep.ports[side];
     const bool rows = port.mapping.along_points != 0;
-    const int bytes = port.element == kernels::Element::real ? element_bytes_ / 2 : element_bytes_;
+    const int bytes = access_bytes(port, recipe_.real_bytes);
     const int run = std::min(kWarp, rows ? port.mapping.lanes : port.mapping.abreast) * bytes;
     const int grain = std::gcd(std::gcd(run, alignment), rows ? port.mapping.lanes * bytes : 0);
     const double requests = static_cast<double>(run - grain + kLineBytes) / run;
@@ -141,14 +148,15 @@ class Tiler {
     if (shared_bytes - 1024 > limits_.shared_bytes_a_block) return {};
     int blocks = std::min({limits_.shared_bytes_an_sm / shared_bytes, kMostThreadsAnSm / threads, 16});
     while (blocks > 0 && registers_allowed(threads, blocks) < registers) --blocks;
-    if (blocks == 0) return {};
+    const double spilling = blocks == 0 ? static_cast<double>(registers) / registers_allowed(threads, 1) : 0;
+    blocks = std::max(blocks, 1);
 
     // Small jobs must be cut finely enough to reach every SM.
     const double tiles = divide_up(facts_[0].lines, first.sweep.lines);
     const double resident = std::min<double>(blocks, tiles / limits_.multiprocessors);
     const double resident_bytes = resident * (first.tile_bytes + second.tile_bytes) / 2;
     const double cost = first.cost + (recipe_.sweep_count == 2 ? second.cost : 0) +
-                        weights_.lone_block / (blocks * blocks * blocks) +
+                        spilling + (weights_.lone_block + first.busy / 2) / (blocks * blocks * blocks) +
                         weights_.few_threads * 2048 / (resident * (first.threads + second.threads)) +
                         weights_.few_bytes * (128 << 10) / resident_bytes;
     return Candidate{cost, {&first, &second}, threads, blocks};
@@ -174,7 +182,7 @@ void choose_caching(PassRecipe& recipe) {
 }  // namespace
 
 void choose_tiles(const Strategy& strategy, const std::array<SweepFacts, 2>& facts, PassRecipe& recipe) {
-  if (recipe.sweeps[0].operation == kernels::Operation::copy) return lay_out_copy(recipe);
+  if (recipe.sweeps[0].operation == kernels::Operation::pointwise) return lay_out_pointwise(recipe);
   choose_caching(recipe);
   // The search takes milliseconds, and the ranks of a dry run all ask the same.
   thread_local std::map<std::tuple<RecipeWords, std::array<SweepFacts, 2>, DeviceLimits, int>, PassRecipe> known;

@@ -4,15 +4,15 @@
 
 namespace fleetfft {
 
-Transpose::Transpose(const Problem& problem, const Leg& from, const Leg& to, int rank)
+Transpose::Transpose(const Problem& problem, const Sweep& from, const Sweep& to, int rank)
     : from_(from),
       to_(to),
       rank_(rank),
       dimension_(from.after.distribution.dimension_of(to.axis)),
-      element_bytes_(problem.element_bytes(from.after.real)),
-      first_axis_(problem.first_axis),
-      cut_(dense_array(problem, from.after, rank)),
-      gathered_(dense_array(problem, to.before, rank)) {}
+      element_bytes_(from.after.element_bytes()),
+      name_(fmt::format("exchange {}-{}", problem.callers_axis(from.axis), problem.callers_axis(to.axis))),
+      cut_(dense_array(from.after, rank)),
+      gathered_(dense_array(to.before, rank)) {}
 
 Index Transpose::send_bytes() const { return cut_.bytes - intersect(cut_.box, gathered_.box).points() * element_bytes_; }
 
@@ -25,8 +25,7 @@ bool Transpose::arrives_whole() const {
 Transpose::Placed Transpose::place(Location send, Location receive) const {
   const Distribution& before = from_.after.distribution;
   const Distribution& after = to_.before.distribution;
-  Placed placed{{cut_, {send, {}, {}}}, {}, {gathered_, {receive, {}, {}}}};
-  placed.exchange.name = fmt::format("exchange {}-{}", from_.axis - first_axis_, to_.axis - first_axis_);
+  Placed placed{{cut_, {send}}, {name_, {}, {}}, {gathered_, {receive}}};
 
   const auto piece = [](const LocalArray& array, int axis, const Box& box, Index start, bool is_own) {
     return kernels::Piece{start - box[axis].begin * array.strides[axis], static_cast<int>(box[axis].size()), is_own};

@@ -1,32 +1,33 @@
-// The exchange between two legs: the intersections of two sets of boxes, as messages and as pieces for the kernels.
+// The exchange between two sweeps: the intersections of two sets of boxes, as messages and as pieces for the kernels.
 #pragma once
 
+#include "plan/sweeps.hpp"
 #include "plan/view.hpp"
 
 namespace fleetfft {
 
 class Transpose {
  public:
-  Transpose(const Problem& problem, const Leg& from, const Leg& to, int rank);
+  Transpose(const Problem& problem, const Sweep& from, const Sweep& to, int rank);
 
   Index send_bytes() const;  // the rank's own piece is stored straight among the received ones
   // Whether the received pieces, one after another, are the gathered array in C order.
   bool arrives_whole() const;
 
   struct Placed {
-    View stored;  // by the leg before
+    View stored;  // by the sweep before
     Exchange exchange;
-    View loaded;  // by the leg after
+    View loaded;  // by the sweep after
   };
   Placed place(Location send, Location receive) const;
 
  private:
-  const Leg& from_;
-  const Leg& to_;
+  const Sweep& from_;
+  const Sweep& to_;
   int rank_;
   int dimension_;
   int element_bytes_;
-  int first_axis_;
+  std::string name_;
   LocalArray cut_;
   LocalArray gathered_;
 };

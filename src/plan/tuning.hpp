@@ -2,6 +2,8 @@
 // field from device memory to device memory.
 #pragma once
 
+#include "fleetfft/layout.hpp"
+
 namespace fleetfft::tuning {
 
 // Sharing a pass. Data under a third of L2 stays there between launches. A plane of a third of L2 (1024x1024 fp64)
@@ -14,6 +16,20 @@ inline constexpr double kGroupShare = 0.02;
 inline constexpr double kLagShare = 0.13;
 // A ring's slot is reused this much later still; at 0.08, the inverse of real 512x512 fp32 rises from 1.66 to 1.79.
 inline constexpr double kRingSlackShare = 0.16;
+
+// Two digits of a long column are taken in strips of this share of L2.
+inline constexpr double kStripShare = 0.08;
+
+// Lines on chip. A tile takes at most this share of a block's shared memory, which leaves room for any padding.
+inline constexpr double kTileShare = 0.6;
+// Columns come in runs of a sector at least, and lose little up to 1024 points (1.11).
+inline constexpr int kShortestRun = 32;
+inline constexpr Index kLongestFastColumn = 1024;
+// An SM issues about this many instructions, at a usual rate, while memory moves an fp32 point in and out.
+inline constexpr double kPassInstructions = 110;
+
+// Up to this share of them hides behind the memory's waits.
+inline constexpr double kHiddenShare = 0.7;
 
 // The cost of a tiling, fitted to 134 timings of 15 plane sizes. A shared pass is bound by L2, whose floor is 1.30, and
 // pays for each request beyond one for every 128 bytes. A lone pass is bound by memory, which wants runs of 256 bytes.

@@ -5,8 +5,6 @@
 
 #include <array>
 
-#include "fleetfft/convolution.hpp"
-
 namespace fleetfft {
 
 template <>

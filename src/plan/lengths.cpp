@@ -1,0 +1,119 @@
+#include "plan/lengths.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "kernels/base.cuh"
+#include "plan/radices.hpp"
+#include "plan/tuning.hpp"
+
+namespace fleetfft {
+namespace {
+
+using kernels::divide_up;
+
+// The most even two factors, the larger first; empty if that one exceeds `longest`.
+std::vector<int> two_factors(Index length, Index longest) {
+  auto smaller = static_cast<Index>(std::sqrt(static_cast<double>(length)));
+  while (length % smaller != 0) --smaller;
+  if (length / smaller > longest) return {};
+  return {static_cast<int>(length / smaller), static_cast<int>(smaller)};
+}
+
+bool is_seven_smooth(Index length) {
+  for (const int prime : {2, 3, 5, 7})
+    while (length % prime == 0) length /= prime;
+  return length == 1;
+}
+
+Index next_seven_smooth(Index least) {
+  while (!is_seven_smooth(least)) ++least;
+  return least;
+}
+
+// Keeps the cheapest factors that it is offered.
+struct Cheapest {
+  void offer(std::vector<int> candidate, double candidate_cost) {
+    if (candidate_cost >= cost) return;
+    cost = candidate_cost;
+    factors = std::move(candidate);
+  }
+
+  std::vector<int> factors;
+  double cost = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace
+
+LineRoom::LineRoom(const DeviceLimits& limits, int arithmetic_bytes, bool rows)
+    : rows_(rows), most_points_a_thread_(2 * tuning::kMostDataRegisters / arithmetic_bytes) {
+  const auto tile_bytes = static_cast<Index>(tuning::kTileShare * limits.shared_bytes_a_block);
+  longest_alone_ = tile_bytes / (Index{2} * arithmetic_bytes);
+  longest_ = rows ? longest_alone_ : tile_bytes / tuning::kShortestRun;
+}
+
+std::vector<int> LineRoom::dft_factors(Index length) const {
+  if (!has_butterflies(length)) return {};
+  if (length <= longest_) return {static_cast<int>(length)};
+  std::vector<int> factors = two_factors(length, std::min(longest_alone_, 2 * tuning::kLongestFastColumn));
+  // With three, the last two share a pass through L2, so the first takes as much as stays fast.
+  Cheapest three;
+  for (Index first = std::min(longest_alone_, 4 * tuning::kLongestFastColumn); factors.empty() && first > 1; --first) {
+    if (length % first != 0) continue;
+    const std::vector<int> rest = two_factors(length / first, std::min(longest_alone_, 4 * tuning::kLongestFastColumn));
+    if (!rest.empty() && rest[1] > 1)
+      three.offer({static_cast<int>(first), rest[0], rest[1]},
+                  static_cast<double>(std::max({first, tuning::kLongestFastColumn}) + 2 * Index{rest[0]}));
+  }
+  return factors.empty() ? three.factors : factors;
+}
+
+std::vector<int> LineRoom::convolution_factors(Index least) const {
+  constexpr Index kGrain = 16;  // a long length with no large power of two never wins
+  const Index step = least > 4 * kGrain ? kGrain : 1;
+  Cheapest cheapest;
+  for (Index length = kernels::round_up(least, step); length <= std::min(longest_alone_, least * 3 / 2 + 1); length += step) {
+    if (!is_seven_smooth(length)) continue;
+    const int points = static_cast<int>(length);
+    cheapest.offer({points}, points * factorings_of(points, most_points_a_thread_).front().instructions);
+  }
+  return cheapest.factors.empty() ? long_convolution_factors(least) : cheapest.factors;
+}
+
+std::vector<int> LineRoom::long_convolution_factors(Index least) const {
+  const Index fast = std::min(longest_alone_, tuning::kLongestFastColumn);
+  const Index innermost = std::min<Index>(std::bit_floor<std::size_t>(longest_), rows_ ? 4 * fast : fast);
+  if (least > innermost * fast) {
+    const Index rest = divide_up(least, innermost);
+    const auto middle = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(std::sqrt(static_cast<double>(rest)))));
+    return {static_cast<int>(next_seven_smooth(divide_up(rest, middle))), static_cast<int>(middle),
+            static_cast<int>(innermost)};
+  }
+  Cheapest cheapest;
+  for (Index inner = innermost; inner >= 2 && (inner >= fast / 4 || cheapest.factors.empty()); inner /= 2) {
+    const auto outer = static_cast<int>(next_seven_smooth(std::max<Index>(2, divide_up(least, inner))));
+    if (outer > fast && inner != innermost) break;
+    const auto instructions = [&](int points) { return factorings_of(points, most_points_a_thread_)[0].instructions; };
+    cheapest.offer({outer, static_cast<int>(inner)},
+                   static_cast<double>(outer * inner) *
+                       (tuning::kPassInstructions + instructions(outer) + instructions(static_cast<int>(inner))));
+  }
+  return cheapest.factors;
+}
+
+std::vector<int> LineRoom::block_factors(Index outputs, Index overlap) const {
+  Cheapest cheapest;
+  for (int block = 16; block <= longest_alone_; block *= 2) {
+    if (block <= overlap) continue;
+    const Index blocks = divide_up(outputs, block - overlap);
+    const double instructions = 2 * factorings_of(block, most_points_a_thread_).front().instructions;
+    cheapest.offer({block}, static_cast<double>(blocks * block) * (instructions + tuning::kPassInstructions));
+  }
+  constexpr double kLongCost = 6 * tuning::kPassInstructions;  // three passes, and a filter's spectrum as long
+  if (cheapest.cost <= kLongCost * static_cast<double>(outputs + overlap)) return cheapest.factors;
+  return convolution_factors(outputs + overlap);
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,216 @@
+#include "plan/loops.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "support/fail.hpp"
+
+namespace fleetfft {
+namespace {
+
+using kernels::Element;
+using kernels::kIn;
+using kernels::kOut;
+using kernels::Side;
+
+constexpr Index kMost32Bit = (Index{1} << 32) - (1 << 16);  // line numbers, a last partial tile's too, and strides
+constexpr int kDigit = -1;
+
+struct Loop {
+  Index count = 1;
+  std::array<Index, 2> offsets{};
+  std::array<Index, 2> positions{};
+  Index turn = 0;
+  Index filter = 0;
+  int axis = kDigit;
+
+  // The same loop taken `factor` steps at a time.
+  Loop coarser(Index factor) const {
+    return {count / factor, {offsets[kIn] * factor, offsets[kOut] * factor},
+            {positions[kIn] * factor, positions[kOut] * factor}, turn * factor, filter * factor, axis};
+  }
+  bool steps_like(const Loop& other) const {
+    return std::tie(offsets, positions, turn, filter) == std::tie(other.offsets, other.positions, other.turn, other.filter);
+  }
+};
+
+class SweepLowering {
+ public:
+  SweepLowering(const Problem& problem, const SweepJob& job, Pass& pass, int index)
+      : problem_(problem),
+        sweep_(*job.sweep),
+        views_(job.views),
+        recipe_(pass.recipe.sweeps[index] = sweep_.recipe),
+        arguments_(pass.arguments.sweeps[index]),
+        memory_(pass.memory[index] = {views_[kIn].memory, views_[kOut].memory}),
+        box_(views_[kIn].array.box) {
+    for (const Side side : {kIn, kOut}) describe_port(side);
+  }
+
+  void run(int plane_axis, Index strip_width) {
+    if (recipe_.type != 0 && !sweep_.is_pointwise() && sweep_.before.real && sweep_.after.real) pair_lines(plane_axis);
+    list_loops();
+    if (strip_width != 0) cut_strips(strip_width);
+    // With no plane or piece to keep in order, neighbouring lines should be neighbours in memory.
+    if (plane_axis < 0 && !has_pieces() && sweep_.digits.empty())
+      std::stable_sort(loops_.begin(), loops_.end(), [](auto& a, auto& b) { return a.offsets[kIn] > b.offsets[kIn]; });
+    merge_loops();
+    write_arguments();
+  }
+
+ private:
+  bool has_pieces() const { return !memory_[kIn].pieces.empty() || !memory_[kOut].pieces.empty(); }
+  bool is_outer(const Loop& loop) const { return loop.axis != kDigit && loop.axis < sweep_.axis; }
+
+  void describe_port(Side side) {
+    const LocalArray& array = views_[side].array;
+    kernels::PortRecipe& port = recipe_.ports[side];
+    port.element = array.real ? Element::real : array.split ? Element::split : Element::complex;
+    port.half = array.scalar_bytes == 2;
+    port.length = static_cast<int>(array.box[sweep_.axis].size());
+    port.pieces = static_cast<int>(memory_[side].pieces.size());
+    strides_[side] = array.strides;
+    if (port.pieces != 0) {  // the strides of slower axes are those of a piece with one point a line
+      Extents extents = extents_of(array.box);
+      extents[sweep_.axis] = 1;
+      strides_[side] = dense_strides(extents);
+    }
+    if (sweep_.paired[side]) {
+      read_pairs(side, sweep_.axis);
+      port.length /= 2;
+    }
+  }
+
+  void read_pairs(Side side, int axis) {
+    recipe_.ports[side].element = Element::complex;
+    for (Index& stride : strides_[side]) stride /= 2;
+    strides_[side][axis] = 1;
+  }
+
+  // Two real lines go through as one complex line, but only where the transform mixes them anyway: a NaN or a huge
+  // value in one signal must not reach another.
+  void pair_lines(int plane_axis) {
+    int partner = kMaxAxes - 1;
+    while (partner >= 0 && (partner == sweep_.axis || box_[partner].size() == 1)) --partner;
+    if (partner < std::max(0, plane_axis) || !problem_.kinds[partner] || box_[partner].size() % 2 != 0) return;
+    if (has_pieces() && partner < sweep_.axis) return;
+    box_[partner].end -= box_[partner].size() / 2;
+    for (const Side side : {kIn, kOut}) {
+      if (recipe_.ports[side].pieces == 0 && views_[side].array.pairs_up(partner)) {
+        read_pairs(side, partner);
+        continue;
+      }
+      recipe_.ports[side].element = Element::split;
+      memory_[side].imaginary = memory_[side].base + strides_[side][partner] * views_[side].array.scalar_bytes;
+      strides_[side][partner] *= 2;
+    }
+  }
+
+  // A form that the kernel ignores is left at zero, so that it keeps no two loops apart.
+  void list_loops() {
+    const bool turns = recipe_.ports[kIn].turns != 0 || recipe_.ports[kOut].turns != 0 || sweep_.real_length != 0;
+    const bool filters = recipe_.operation == kernels::Operation::convolve;
+    for (int axis = 0; axis < kMaxAxes; ++axis) {
+      if (axis != sweep_.axis) {
+        loops_.push_back({box_[axis].size(), {strides_[kIn][axis], strides_[kOut][axis]}, {}, sweep_.axis_turns[axis],
+                          sweep_.axis_filters[axis], axis});
+        arguments_.first.turn += box_[axis].begin * sweep_.axis_turns[axis];
+        continue;
+      }
+      for (const Digit& digit : sweep_.digits) {
+        Loop& loop = loops_.emplace_back(Loop{digit.count, {}, {}, turns ? digit.turn : 0, filters ? digit.filter : 0});
+        for (const Side side : {kIn, kOut}) {
+          kernels::PortRecipe& port = recipe_.ports[side];
+          loop.offsets[side] = digit.positions[side] * strides_[side][axis];
+          if (digit.count == 1 || (port.window == 0 && port.pieces == 0 && port.chirps == 0)) continue;
+          loop.positions[side] = digit.positions[side];
+          port.shifted = 1;
+        }
+      }
+    }
+    std::erase_if(loops_, [](const Loop& loop) { return loop.count == 1; });
+  }
+
+  // The digits go inside the loops over other axes, and only one strip of the fastest loop goes inside them.
+  void cut_strips(Index width) {
+    Loop strip = loops_.back();
+    loops_.back() = strip.coarser(width);
+    loops_.back().axis = strip.axis == kDigit ? kMaxAxes : strip.axis;
+    std::stable_partition(loops_.begin(), loops_.end(), [](const Loop& loop) { return loop.axis != kDigit; });
+    strip.count = width;
+    loops_.push_back(strip);
+    std::erase_if(loops_, [](const Loop& loop) { return loop.count == 1; });
+  }
+
+  void merge_loops() {
+    std::vector<Loop> merged;
+    for (Loop loop : loops_) {
+      if (!merged.empty() && merged.back().steps_like(loop.coarser(loop.count)) &&
+          (!has_pieces() || is_outer(merged.back()) == is_outer(loop))) {
+        loop.count *= merged.back().count;
+        merged.pop_back();
+      }
+      merged.push_back(loop);
+    }
+    loops_ = merged.empty() ? std::vector<Loop>(1) : merged;
+  }
+
+  void write_arguments() {
+    Index lines = 1;
+    for (const Loop& loop : loops_) lines *= loop.count;
+    if (lines > kMost32Bit)
+      fail(Status::out_of_memory, "{} has {} lines along axis {} on one rank; the limit is 2^32. Use more ranks.",
+           problem_.name, lines, problem_.callers_axis(sweep_.axis));
+    recipe_.loops = static_cast<int>(loops_.size());
+    recipe_.scaled = sweep_.scale != 1;
+    arguments_.lines = lines;
+    arguments_.scale = sweep_.scale;
+    arguments_.real_length = sweep_.real_length;
+    for (std::size_t index = 0; index < loops_.size(); ++index) {
+      const Loop& loop = loops_[index];
+      arguments_.loops[index] = {kernels::Divisor(loop.count),
+                                 {{loop.offsets[kIn], loop.offsets[kOut]},
+                                  {static_cast<int>(loop.positions[kIn]), static_cast<int>(loop.positions[kOut])},
+                                  loop.turn,
+                                  loop.filter}};
+    }
+    for (const Side side : {kIn, kOut}) write_port(side);
+  }
+
+  void write_port(Side side) {
+    kernels::PortRecipe& port = recipe_.ports[side];
+    const Index axis_stride = strides_[side][sweep_.axis];
+    const Index stride = port.length == 1 && port.window == 0 ? 1 : axis_stride * port.point_step;
+    if (stride > kMost32Bit)
+      refuse("{} has {} elements between two points along axis {}; the limit is 2^32", problem_.name, stride,
+             problem_.callers_axis(sweep_.axis));
+    const Loop& fastest = loops_.back();
+    port.unit_stride = stride == 1;
+    port.mapping.along_points =
+        fastest.count == 1 || (port.pieces != 0 && is_outer(fastest)) || stride < fastest.offsets[side];
+    if (port.pieces != 0)
+      port.outer_loops = static_cast<int>(std::count_if(loops_.begin(), loops_.end(), [&](auto& l) { return is_outer(l); }));
+    arguments_.ports[side].point_stride = stride;
+    arguments_.ports[side].wrap_offset = port.length * axis_stride;
+    arguments_.first.offsets[side] = port.first_position * axis_stride;
+  }
+
+  const Problem& problem_;
+  const Sweep& sweep_;
+  const std::array<View, 2>& views_;
+  kernels::SweepRecipe& recipe_;
+  kernels::SweepArguments& arguments_;
+  std::array<PortMemory, 2>& memory_;
+  Box box_;
+  std::array<Strides, 2> strides_{};
+  std::vector<Loop> loops_;
+};
+
+}  // namespace
+
+void lower_sweep(const Problem& problem, const SweepJob& job, int plane_axis, Index strip_width, Pass& pass, int index) {
+  SweepLowering(problem, job, pass, index).run(plane_axis, strip_width);
+  pass.tables[index] = job.sweep->tables;
+}
+
+}  // namespace fleetfft

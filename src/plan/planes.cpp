@@ -1,0 +1,72 @@
+#include "plan/planes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "plan/tile_layout.hpp"
+#include "plan/tuning.hpp"
+
+namespace fleetfft {
+namespace {
+
+// For two sweeps on one axis: the count of the fastest loop, if both have it. Else 0.
+Index common_fastest_loop(const Sweep& second, const Box& box) {
+  for (int axis = kMaxAxes - 1; axis > second.axis; --axis)
+    if (box[axis].size() > 1) return box[axis].size();
+  return second.last_digit_stays ? second.digits.back().count : 0;
+}
+
+// The widest strip under `wanted_bytes`, or failing that the narrowest that fills cache lines.
+Index strip_width(Index count, double column_bytes, double wanted_bytes, int element_bytes) {
+  Index best = 0;
+  for (Index width = kLineBytes / element_bytes; width <= count; ++width) {
+    if (static_cast<double>(width) * column_bytes > (best == 0 ? 8 : 1) * wanted_bytes) break;
+    const bool keeps_alignment = best * element_bytes % kLineBytes != 0 || width * element_bytes % kLineBytes == 0;
+    if (count % width == 0 && keeps_alignment) best = width;
+  }
+  return best;
+}
+
+}  // namespace
+
+std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second, const LocalArray& between,
+                                        const DeviceLimits& limits) {
+  const auto of_l2 = [&](double share) { return share * static_cast<double>(limits.l2_bytes); };
+  const auto bytes = static_cast<double>(between.bytes);
+  if (first.is_pointwise() || second.is_pointwise() || bytes <= of_l2(tuning::kL2Share)) return {};
+  // A convolution is bound by its arithmetic, and the larger of two sweeps sets the registers of both.
+  if (first.axis != second.axis && !(first.tables.bluestein_factors.empty() && second.tables.bluestein_factors.empty()))
+    return {};
+
+  PlaneGroups groups{.planes = 1};
+  for (int axis = 0; axis < std::min(first.axis, second.axis); ++axis) groups.planes *= between.box[axis].size();
+  const Index across = first.axis == second.axis ? common_fastest_loop(second, between.box) : 0;
+  if (across != 0 && bytes / static_cast<double>(groups.planes) > of_l2(tuning::kStripShare)) {
+    Index columns = between.box.points() / between.box[first.axis].size();
+    if (second.last_digit_stays && columns == groups.planes) columns *= across;
+    groups.strip_width = strip_width(across, bytes / static_cast<double>(columns), of_l2(tuning::kStripShare),
+                                     between.element_bytes());
+    if (groups.strip_width != 0) groups.planes = columns / groups.strip_width;
+  }
+  const double plane_bytes = bytes / static_cast<double>(groups.planes);
+  if (plane_bytes > of_l2(tuning::kL2Share)) return {};
+  groups.planes_a_group = std::max<Index>(1, static_cast<Index>(of_l2(tuning::kGroupShare) / plane_bytes));
+  groups.lag = of_l2(tuning::kLagShare) / (static_cast<double>(groups.planes_a_group) * plane_bytes);
+  return groups;
+}
+
+// Rows start on cache lines. The slots cover the first sweep's lead, and slack for the second to finish.
+LocalArray ring_array(LocalArray between, int last_axis, PlaneGroups& groups) {
+  Extents padded = extents_of(between.box);
+  const Index line_elements = kLineBytes / between.element_bytes();
+  if (padded[last_axis] > 8 * line_elements)
+    padded[last_axis] = kernels::round_up(padded[last_axis], line_elements);
+  between.strides = dense_strides(padded);
+  const double slots = std::ceil(2 + groups.lag * (1 + tuning::kRingSlackShare / tuning::kLagShare));
+  groups.ring_slots = std::min(static_cast<Index>(slots), kernels::divide_up(groups.planes, groups.planes_a_group));
+  const Index plane_bytes = padded[0] * between.strides[0] / groups.planes * between.element_bytes();
+  between.bytes = groups.ring_slots * groups.planes_a_group * plane_bytes;
+  return between;
+}
+
+}  // namespace fleetfft

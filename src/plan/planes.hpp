@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "plan/lowering.hpp"
+
+namespace fleetfft {
+
+// Two sweeps share a pass where the data is too large to stay in L2 between launches, but their planes are not.
+// `between` is the array from the first to the second.
+std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second, const LocalArray& between,
+                                        const DeviceLimits& limits);
+
+// The ring that stands in for `between`. It also sets the slots of `groups`.
+LocalArray ring_array(LocalArray between, int last_axis, PlaneGroups& groups);
+
+}  // namespace fleetfft

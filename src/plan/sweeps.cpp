@@ -1,0 +1,217 @@
+#include "plan/sweeps.hpp"
+
+#include <algorithm>
+
+#include "plan/chains.hpp"
+#include "plan/filtering.hpp"
+#include "plan/lengths.hpp"
+#include "plan/radices.hpp"
+
+namespace fleetfft {
+namespace {
+
+using kernels::Fold;
+using kernels::kIn;
+using kernels::kOut;
+using kernels::Side;
+
+// One axis's transform as a complex DFT between two folds.
+struct Method {
+  kernels::SweepRecipe recipe;
+  std::array<Fold, 2> folds{};
+  std::array<Index, 2> extents{};  // what it reads and writes of the axis
+  bool inverse = false;
+};
+
+Method method_for(Kind kind, Index length, bool halves, bool inverse) {
+  Method method{{.length = static_cast<int>(length), .dft_length = static_cast<int>(length)}, {}, {length, length}, inverse};
+  kernels::SweepRecipe& recipe = method.recipe;
+  if (kind == Kind::dft) {
+    if (!halves) return method;
+    method.extents[inverse ? kIn : kOut] = length / 2 + 1;
+    if (length % 2 != 0) return method;
+    recipe.dft_length /= 2;
+    method.folds = inverse ? std::array{Fold::tangle, Fold::unpack} : std::array{Fold::pack, Fold::untangle};
+    return method;
+  }
+  recipe.sine = kind >= Kind::dst1;
+  recipe.type = static_cast<int>(kind) - static_cast<int>(recipe.sine != 0 ? Kind::dst1 : Kind::dct1) + 1;
+  if (inverse && (recipe.type == 2 || recipe.type == 3)) recipe.type = 5 - recipe.type;
+  method.inverse = recipe.type == 3;
+  method.folds = recipe.type == 1   ? std::array{Fold::extend, Fold::trim}
+                 : recipe.type == 3 ? std::array{Fold::unrotate, Fold::deinterleave}
+                                    : std::array{Fold::interleave, Fold::rotate};
+  if (recipe.type == 1) recipe.dft_length = 2 * (recipe.length + (recipe.sine != 0 ? 1 : -1));
+  return method;
+}
+
+const State& state_on(const Sweep& sweep, Side side) { return side == kIn ? sweep.before : sweep.after; }
+
+// A port whose positions reach to `reach`, of which those below `wanted` matter.
+void set_window(Sweep& sweep, Side side, Index reach, Index wanted) {
+  const Index stored = state_on(sweep, side).distribution.shape[sweep.axis] / (sweep.paired[side] ? 2 : 1);
+  if (std::min(stored, wanted) < reach) sweep.recipe.ports[side].window = static_cast<int>(std::min(stored, wanted));
+}
+
+class Expander {
+ public:
+  Expander(const Problem& problem, const Strategy& strategy, Direction direction, const LocalArray& field)
+      : problem_(problem),
+        limits_(strategy.limits),
+        direction_(direction),
+        inverse_(direction == Direction::inverse),
+        field_(field),
+        route_(make_route(problem, strategy.grid, direction)) {}
+
+  std::vector<Sweep> run() {
+    for (std::size_t leg = 0; leg < route_.size(); ++leg) {
+      if (!route_[leg].transforms) {
+        sweeps_.push_back(copy_sweep(route_[leg].axis, route_[leg].before, route_[leg].after));
+      } else if (problem_.filtering) {
+        sweeps_ = filtering_sweeps(problem_, route_[leg], field_.box);
+      } else {
+        add_transform(leg);
+      }
+    }
+    if (problem_.is_spread_line()) join_digits();
+    // Scaling first keeps every later value as far from overflow as the result is.
+    if (scaled_ == 0) sweeps_.front().scale = problem_.scale(direction_);
+    return sweeps_;
+  }
+
+ private:
+  // Whether a leg's reals can move in pairs, which needs no fold.
+  bool pairs_up(std::size_t leg, Side side) const {
+    const int axis = route_[leg].axis;
+    const bool has_pieces = side == kIn ? leg > 0 && exchange_between(route_[leg - 1].after, route_[leg].before)
+                                        : leg + 1 < route_.size() && exchange_between(route_[leg].after, route_[leg + 1].before);
+    const State& state = side == kIn ? route_[leg].before : route_[leg].after;
+    return !has_pieces && is_rows(state.distribution.shape, axis) && problem_.shape[axis] % 2 == 0 &&
+           field_.pairs_up(axis);
+  }
+
+  void add_transform(std::size_t index) {
+    const Leg& leg = route_[index];
+    const int axis = leg.axis;
+    const bool halves = axis == problem_.real_axis && !problem_.is_spread_line();
+    Method method = method_for(problem_.kinds[axis].value_or(Kind::dft), problem_.lengths[axis], halves, inverse_);
+    method.recipe.orthogonal = method.recipe.type != 0 && problem_.norm == Norm::ortho;
+
+    Sweep whole{axis, leg.before, leg.after, method.recipe};
+    Index& produced = whole.after.distribution.shape[axis];
+    produced = std::min(produced, method.extents[kOut]);
+    for (const Side side : {kIn, kOut}) {
+      whole.paired[side] = (method.folds[side] == Fold::pack || method.folds[side] == Fold::unpack) && pairs_up(index, side);
+      if (whole.paired[side]) method.folds[side] = Fold::none;
+    }
+    Chain chain = chain_for(whole, method);
+    if (halves && inverse_ && method.recipe.length % 2 != 0) {
+      chain.front().recipe.ports[kIn].half_spectrum = 1;
+      chain.front().real_length = method.recipe.length;
+    }
+    if (problem_.precision == Precision::f16) chain.back().scale = next_half_scale(index);
+    sweeps_.insert(sweeps_.end(), chain.begin(), chain.end());
+    if (whole.after != leg.after) sweeps_.push_back(copy_sweep(axis, whole.after, leg.after));
+  }
+
+  Chain chain_for(Sweep whole, const Method& method) const {
+    const int axis = whole.axis;
+    const int bytes = problem_.arithmetic_bytes();
+    const Index length = method.recipe.dft_length;
+    const LineRoom room(limits_, bytes, is_rows(whole.before.distribution.shape, axis));
+    std::vector<int> factors = room.dft_factors(length);
+    const bool bluestein = factors.empty();
+    if (bluestein) factors = whole.tables.bluestein_factors = room.convolution_factors(2 * length - 1);
+
+    // A line that does not fit on chip is folded in memory.
+    std::array<std::optional<Sweep>, 2> lone_folds;
+    for (const Side side : {kIn, kOut}) {
+      if (factors.size() == 1 || method.folds[side] == Fold::none) continue;
+      const State folded = complex_state(whole.before, axis, length, bytes);
+      Sweep& fold = lone_folds[side].emplace(Sweep{axis, whole.before, whole.after, method.recipe});
+      (side == kIn ? fold.after : fold.before) = (side == kIn ? whole.before : whole.after) = folded;
+      fold.recipe.ports[kIn].fold = method.folds[side];
+      set_window(fold, side, method.extents[side], method.extents[side]);
+    }
+
+    Chain chain = bluestein ? convolution_chain(whole, factors, bytes) : dft_chain(whole, factors, bytes);
+    const Index reach = chain[0].tables.root_order;
+    for (std::size_t link = 0; link < chain.size(); ++link)
+      chain[link].paired = {whole.paired[kIn] && link == 0, whole.paired[kOut] && link + 1 == chain.size()};
+    for (const Side side : {kIn, kOut}) {
+      Sweep& end = side == kIn ? chain.front() : chain.back();
+      kernels::PortRecipe& port = end.recipe.ports[side];
+      port.swaps = method.inverse != (bluestein && side == kOut);
+      port.chirps = bluestein;
+      port.fold = lone_folds[side] ? Fold::none : method.folds[side];
+      const bool folds = port.fold != Fold::none;
+      set_window(end, side, folds ? method.extents[side] : reach, folds ? method.extents[side] : length);
+    }
+    if (problem_.tensor_cores && chain.size() == 1 && !bluestein && method.recipe.type == 0 && !problem_.is_spread_line())
+      chain[0].recipe.tensor_cores = suits_tensor_cores(chain[0].recipe.points);
+    if (lone_folds[kIn]) chain.insert(chain.begin(), *lone_folds[kIn]);
+    if (lone_folds[kOut]) chain.push_back(*lone_folds[kOut]);
+    return chain;
+  }
+
+  // An fp16 array between two axes is kept at half the largest scale that cannot overflow. Its values exceed neither
+  // the inputs times the lengths done, nor the results over the norm's scale, unless results are cropped away.
+  double next_half_scale(std::size_t leg) {
+    done_ *= static_cast<double>(problem_.logical_length(route_[leg].axis));
+    bool is_last = true;
+    bool crops = false;
+    for (std::size_t later = leg + 1; later < route_.size(); ++later) {
+      const int axis = route_[later].axis;
+      if (!route_[later].transforms) continue;
+      is_last = false;
+      crops |= inverse_ ? problem_.shape[axis] < problem_.lengths[axis] : problem_.spectrum_shape[axis] < problem_.modes(axis);
+    }
+    const double scale = problem_.scale(direction_);
+    const double before = scaled_ == 0 ? 1 : scaled_;
+    scaled_ = is_last ? scale : std::max(crops ? 0 : scale, 1 / done_) / 2;
+    return scaled_ / before;
+  }
+
+  // Makes one transform of a spread line's two axes.
+  void join_digits() {
+    const int rows = problem_.first_axis;
+    const auto columns = std::find_if(sweeps_.begin(), sweeps_.end(),
+                                      [&](const Sweep& sweep) { return sweep.axis == rows && !sweep.is_pointwise(); });
+    const Side spectral = inverse_ ? kIn : kOut;
+    columns->recipe.ports[spectral].turns = 1;
+    columns->axis_turns[rows + 1] = 1;
+    columns->tables.root_order = problem_.points();
+    if (!problem_.real) return;
+    Sweep& end = inverse_ ? sweeps_.front() : sweeps_.back();
+    end.recipe.ports[spectral].half_spectrum = 1;
+    end.axis_turns[rows + 1] = problem_.shape[rows];
+    end.real_length = problem_.points();
+  }
+
+  const Problem& problem_;
+  const DeviceLimits& limits_;
+  Direction direction_;
+  bool inverse_;
+  const LocalArray& field_;
+  Route route_;
+  std::vector<Sweep> sweeps_;
+  double done_ = 1;    // the product of the logical lengths so far
+  double scaled_ = 0;  // the fp16 scale so far; 0 before the first
+};
+
+}  // namespace
+
+Sweep copy_sweep(int axis, const State& before, const State& after) {
+  Sweep sweep{axis, before, after};
+  sweep.recipe.length = static_cast<int>(after.distribution.shape[axis]);
+  sweep.in_place = true;
+  set_window(sweep, kIn, sweep.recipe.length, sweep.recipe.length);
+  return sweep;
+}
+
+std::vector<Sweep> make_sweeps(const Problem& problem, const Strategy& strategy, Direction direction,
+                               const LocalArray& field) {
+  return Expander(problem, strategy, direction, field).run();
+}
+
+}  // namespace fleetfft

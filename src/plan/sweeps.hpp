@@ -1,0 +1,45 @@
+// From a route's legs to sweeps: the algorithm for each axis, with no memory or tiles yet.
+#pragma once
+
+#include <vector>
+
+#include "plan/layouts.hpp"
+#include "plan/schedule.hpp"
+#include "plan/strategy.hpp"
+
+namespace fleetfft {
+
+// A loop over positions on the sweep's own axis: another digit of a long line, or the blocks of a convolution.
+struct Digit {
+  Index count = 1;
+  std::array<Index, 2> positions{};  // for each step, by side
+  Index turn = 0;
+  Index filter = 0;
+};
+
+struct Sweep {
+  int axis = 0;
+  State before;
+  State after;
+  kernels::SweepRecipe recipe{};
+  std::vector<Digit> digits{};  // slowest first
+  TableNeeds tables{};
+  Strides axis_turns{};    // for each step along another axis, counted from its global start
+  Strides axis_filters{};  // counted from the rank's own start
+  Index real_length = 0;   // where a port holds half a spectrum
+  double scale = 1;
+  std::array<bool, 2> paired{};    // by side: two neighbouring reals are one point
+  bool in_place = false;           // a tile writes only where it has read, if the two sides lie alike
+  bool last_digit_stays = false;   // the sweep before has the same last digit
+
+  bool is_pointwise() const { return recipe.operation == kernels::Operation::pointwise; }
+};
+
+// Zeros fill what `after` has more of the axis.
+Sweep copy_sweep(int axis, const State& before, const State& after);
+
+// `field` is the caller's array on this rank.
+std::vector<Sweep> make_sweeps(const Problem& problem, const Strategy& strategy, Direction direction,
+                               const LocalArray& field);
+
+}  // namespace fleetfft
