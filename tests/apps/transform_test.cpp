@@ -98,7 +98,7 @@ TEST_F(Transform, AHalfSpectrumMayComeBackAlongSomeAxes) {
   write_dataset("in.h5", "/u", field);
   succeed(1, "fleetfft forward in.h5 out.h5 --backend host");
   succeed(2, "fleetfft inverse out.h5 mixed.h5 --axes 0 --backend host");
-  expect_field("mixed.h5", reference_forward(field, Domain::real, {1, 2}), Domain::complex, Precision::f64);
+  expect_field("mixed.h5", reference_forward(field, Domain::real, {.axes = {1, 2}}), Domain::complex, Precision::f64);
   expect_refusal(2, "fleetfft inverse out.h5 back.h5 --axes 2,1,0", "halved along axis 2");
   expect_refusal(2, "fleetfft inverse 'out.h5[:3]' back.h5", "cuts a transformed axis");
 }

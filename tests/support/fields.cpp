@@ -23,9 +23,10 @@ Field make_field(const Shape& shape, const std::function<Exact(const Indices&)>&
   return field;
 }
 
-Field random_field(const Shape& shape, Domain domain, std::uint64_t seed) {
+Field random_field(const Shape& shape, Domain domain, std::uint64_t seed, Precision precision) {
+  const int digits = precision == Precision::f16 ? 11 : 24;
   std::mt19937_64 engine(seed);
-  const auto draw = [&] { return static_cast<long double>(engine() >> 40) / (1 << 23) - 1; };
+  const auto draw = [&] { return static_cast<long double>(engine() >> (64 - digits)) / (1 << (digits - 1)) - 1; };
   return make_field(shape, [&](const Indices&) { return Exact{draw(), domain == Domain::real ? 0 : draw()}; });
 }
 
@@ -51,6 +52,9 @@ double relative_error(const Field& actual, const Field& expected) {
   return difference == 0 ? 0 : static_cast<double>(std::sqrt(difference / size));
 }
 
-double tolerance(Precision precision) { return precision == Precision::f32 ? 1e-6 : 2e-15; }
+double tolerance(Precision precision) {
+  if (precision == Precision::f16) return 2e-3;
+  return precision == Precision::f32 ? 1e-6 : 2e-15;
+}
 
 }  // namespace fleetfft::test

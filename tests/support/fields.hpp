@@ -25,8 +25,8 @@ struct Field {
 
 Field make_field(const Shape& shape, const std::function<Exact(const Indices&)>& value_at);
 
-// Uniform in [-1, 1). Every value is exact in fp32, so one reference serves both precisions.
-Field random_field(const Shape& shape, Domain domain, std::uint64_t seed);
+// Uniform in [-1, 1). Every value is exact in fp32, and in fp16 too if that is the precision.
+Field random_field(const Shape& shape, Domain domain, std::uint64_t seed, Precision precision = Precision::f32);
 
 // R[i,j,k] = ((7i + 3j^2 + 5k + ijk + ik^2) mod 11) - 5: small integers with no symmetry.
 Field field_r(const Shape& shape);
@@ -34,7 +34,7 @@ Field field_r(const Shape& shape);
 // |actual - expected| / |expected| in the L2 norm. Infinite where the shapes differ or a value is not finite.
 double relative_error(const Field& actual, const Field& expected);
 
-// The most relative L2 error that a transform may have.
+// The most relative L2 error that a transform may have, if its lengths have no prime factor above 31.
 double tolerance(Precision precision);
 
 }  // namespace fleetfft::test
