@@ -119,7 +119,8 @@ class Expander {
     const int bytes = problem_.arithmetic_bytes();
     const Index length = method.recipe.dft_length;
     const LineRoom room(limits_, bytes, is_rows(whole.before.distribution.shape, axis));
-    std::vector<int> factors = room.dft_factors(length);
+    const bool is_digit = problem_.is_spread_line() && axis == problem_.first_axis;
+    std::vector<int> factors = is_digit ? std::vector{method.recipe.length} : room.dft_factors(length);
     const bool bluestein = factors.empty();
     if (bluestein) factors = whole.tables.bluestein_factors = room.convolution_factors(2 * length - 1);
 

@@ -18,7 +18,7 @@ class Compile : public testing::TestWithParam<Target> {
  protected:
   static void expect_compiles(const Shape& shape, Domain domain, Precision precision, const Options& options = {},
                               int ranks = 1) {
-    const Problem problem = make_problem(shape, domain, precision, options);
+    const Problem problem = make_problem(shape, domain, precision, options, ranks);
     const Target& target = GetParam();
     const Blueprint blueprint(problem, options, target.limits, ranks, 0);
     for (const Schedule& schedule : blueprint.schedules) {
@@ -26,7 +26,7 @@ class Compile : public testing::TestWithParam<Target> {
         const auto* pass = std::get_if<Pass>(&step);
         if (pass == nullptr) continue;
         const Compiled compiled = compile(make_stub(pass->recipe, target.architecture));
-        SCOPED_TRACE(problem.name() + ", " + pass->name + "\n" + compiled.log);
+        SCOPED_TRACE(problem.name + ", " + pass->name + "\n" + compiled.log);
         EXPECT_TRUE(compiled.cubin.starts_with("\177ELF"));
         EXPECT_LE(pass->recipe.shared_bytes(), target.limits.shared_bytes_a_block);
         // A line that left the registers would show as a large stack frame.
@@ -47,6 +47,19 @@ TEST_P(Compile, SlabsAndPencils) {
   expect_compiles({384, 1024, 500}, Domain::complex, Precision::f32, {.grid = {3, 1}}, 3);
   expect_compiles({4096, 7, 105}, Domain::real, Precision::f64,
                   {.spectrum_boxes = SpectrumBoxes::natural, .grid = {2, 2}}, 4);
+}
+
+TEST_P(Compile, PrimesAndLongLines) {
+  expect_compiles({509, 17 * 19, 1021}, Domain::complex, Precision::f32, {.directions = Directions::forward});
+  expect_compiles({64, 65551}, Domain::real, Precision::f64, {.axes = {1}, .directions = Directions::inverse});
+  expect_compiles({1 << 24}, Domain::real, Precision::f32, {.directions = Directions::forward}, 4);
+}
+
+TEST_P(Compile, KindsStorageAndHalfPrecision) {
+  expect_compiles({65, 96, 128}, Domain::real, Precision::f32,
+                  {.kinds = {Kind::dct1, Kind::dst4, Kind::dct2}, .norm = Norm::ortho, .directions = Directions::inverse});
+  expect_compiles({192, 4000}, Domain::real, Precision::f16,
+                  {.lengths = {192, 4096}, .spectrum = {.split = true}, .tensor_cores = true});
 }
 
 INSTANTIATE_TEST_SUITE_P(Architectures, Compile,

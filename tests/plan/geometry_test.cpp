@@ -11,14 +11,13 @@ namespace {
 TEST(Split, PartsTileTheAxisAndKernelsFindTheirOwners) {
   for (const int length : {1, 2, 7, 64, 100, 1021}) {
     for (const int parts : {1, 2, 3, 8, 100, 4096}) {
-      const kernels::PortRecipe port{.length = length, .pieces = parts};
       Index next = 0;
       for (int part = 0; part < parts; ++part) {
         const Range range = split(length, parts, part);
         ASSERT_EQ(range.begin, next);
         ASSERT_LE(range.size(), split(length, parts, 0).size());
         ASSERT_GE(range.size(), length / parts);
-        for (; next < range.end; ++next) ASSERT_EQ(kernels::piece_of(port, next), part);
+        for (; next < range.end; ++next) ASSERT_EQ(kernels::piece_of(length, parts, next), part);
       }
       EXPECT_EQ(next, length);
     }
@@ -26,11 +25,11 @@ TEST(Split, PartsTileTheAxisAndKernelsFindTheirOwners) {
 }
 
 TEST(Split, OwnersAreRightWhereLengthTimesRanksPasses32Bits) {
-  const kernels::PortRecipe port{.length = (1 << 30) - 1, .pieces = 4096};
+  constexpr int kLength = (1 << 30) - 1;
   for (const int part : {1, 2047, 4095}) {
-    const Index begin = split(port.length, port.pieces, part).begin;
-    EXPECT_EQ(kernels::piece_of(port, begin), part);
-    EXPECT_EQ(kernels::piece_of(port, begin - 1), part - 1);
+    const Index begin = split(kLength, 4096, part).begin;
+    EXPECT_EQ(kernels::piece_of(kLength, 4096, begin), part);
+    EXPECT_EQ(kernels::piece_of(kLength, 4096, begin - 1), part - 1);
   }
 }
 

@@ -6,15 +6,22 @@
 #include <algorithm>
 #include <numeric>
 
+#include "fleetfft/plan.hpp"
 #include "support/names.hpp"
 
 namespace fleetfft::test {
 
 std::string Job::name() const {
-  return fmt::format("{} {} {} fields {} axes [{}] norm {} in_place {} overwrite {} natural {} grid {} of {}, L2 {}",
-                     name_of(shape), name_of(domain), name_of(precision), options.fields, fmt::join(options.axes, ","),
-                     name_of(options.norm), options.in_place, options.overwrite_input,
-                     options.spectrum_boxes == SpectrumBoxes::natural, name_of(options.grid), ranks, limits.l2_bytes);
+  std::vector<std::string> kinds;
+  for (const Kind kind : options.kinds) kinds.push_back(name_of(kind));
+  const auto storage = [](const Storage& of) { return fmt::format("{}+{} split {}", of.strides, of.offset, of.split); };
+  return fmt::format(
+      "{} {} {} fields {} axes {} kinds {} lengths {} modes {} norm {} in_place {} overwrite {} natural {} tensor {} "
+      "field {} spectrum {} grid {} of {}, L2 {}, shared {}, tiling {}",
+      name_of(shape), name_of(domain), name_of(precision), options.fields, options.axes, kinds, options.lengths,
+      options.spectrum_lengths, name_of(options.norm), options.in_place, options.overwrite_input,
+      options.spectrum_boxes == SpectrumBoxes::natural, options.tensor_cores, storage(options.field),
+      storage(options.spectrum), name_of(options.grid), ranks, limits.l2_bytes, limits.shared_bytes_a_block, tiling);
 }
 
 Job random_job(std::mt19937& random, int most_ranks, Index most_points) {
@@ -46,6 +53,61 @@ Job random_job(std::mt19937& random, int most_ranks, Index most_points) {
   while (job.ranks % columns != 0) --columns;
   if (!one_in(4)) job.options.grid = {job.ranks / columns, columns};
   if (!one_in(4)) job.limits.l2_bytes = Index{1} << (10 + below(8));
+  return job;
+}
+
+Job random_job_with_every_feature(std::mt19937& random, int most_ranks, Index most_points) {
+  const auto below = [&](Index count) { return static_cast<Index>(random() % count); };
+  const auto one_in = [&](int count) { return below(count) == 0; };
+  Job job = random_job(random, most_ranks, most_points / 4);
+  Options& options = job.options;
+  const auto axes = static_cast<Index>(job.shape.size());
+  if (axes == 1) {
+    job.ranks = 1 + static_cast<int>(below(most_ranks));
+    options.grid = {};
+  }
+  Index& stretched = job.shape[below(axes)];
+  const Index room = most_points / std::accumulate(job.shape.begin(), job.shape.end(), options.fields, std::multiplies());
+  stretched = one_in(2) ? stretched * std::max<Index>(1, 4 * below(room / 4 + 1)) : 1 + below(stretched * room);
+
+  const bool has_kinds = one_in(2);
+  const bool has_lengths = one_in(4);
+  const bool has_modes = one_in(6);
+  for (const int axis : options.axes) {
+    const auto resized = [&] { return one_in(2) ? job.shape[axis] : 1 + below(job.shape[axis] * 3 / 2); };
+    const Index length = has_lengths ? resized() : job.shape[axis];
+    if (has_lengths) options.lengths.push_back(length);
+    if (has_modes) options.spectrum_lengths.push_back(resized());
+    const Kind kind = one_in(4) ? Kind::dft : static_cast<Kind>(1 + below(8));
+    if (has_kinds) options.kinds.push_back(kind == Kind::dct1 && length == 1 ? Kind::dst1 : kind);
+  }
+  if (one_in(5)) {
+    job.precision = Precision::f16;
+    options.norm = Norm::ortho;
+    options.tensor_cores = one_in(2);
+  }
+
+  // Strides that suit the whole array suit every rank's part.
+  const Description whole = describe(job.shape, job.domain, job.precision, {options.fields, options.axes, options.kinds, options.lengths, options.spectrum_lengths});
+  const bool split = one_in(4);
+  options.field.split = split && job.domain == Domain::complex;
+  options.spectrum.split = split && whole.spectrum_domain == Domain::complex && (options.field.split || !options.in_place);
+  for (const bool is_spectrum : {false, true}) {
+    if (!one_in(4)) continue;
+    Storage& storage = is_spectrum ? options.spectrum : options.field;
+    std::vector<Index> order(axes);
+    std::iota(order.rbegin(), order.rend(), 0);
+    if (one_in(3)) std::shuffle(order.begin(), order.end(), random);
+    storage.strides.resize(axes);
+    storage.offset = below(4);
+    Index stride = one_in(4) ? 2 : 1;
+    for (const Index axis : order) {
+      storage.strides[axis] = stride;
+      stride *= (is_spectrum ? whole.spectrum : whole.field).shape[axis] + below(3);
+    }
+  }
+  if (one_in(2)) job.limits.shared_bytes_a_block = 4096 << below(3);
+  job.tiling = one_in(2) ? 0 : static_cast<int>(below(30));
   return job;
 }
 

@@ -15,11 +15,16 @@ struct Job {
   Options options{};
   int ranks = 1;
   DeviceLimits limits{};
+  int tiling = 0;
 
   std::string name() const;
 };
 
 // Any axes, grid and placement, on a device whose L2 may be so small that little fields take the paths of large ones.
 Job random_job(std::mt19937& random, int most_ranks, Index most_points);
+
+// The same with any lengths, kinds, padding, storage, precision and tiling, and with so little shared memory that short
+// lines take the paths of long ones.
+Job random_job_with_every_feature(std::mt19937& random, int most_ranks, Index most_points);
 
 }  // namespace fleetfft::test

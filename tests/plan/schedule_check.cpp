@@ -9,6 +9,7 @@
 #include "kernels/ports.cuh"
 #include "plan/layouts.hpp"
 #include "plan/planner.hpp"
+#include "plan/tile_layout.hpp"
 
 namespace fleetfft::test {
 namespace {
@@ -61,8 +62,12 @@ Footprint footprint_of(const Pass& pass, int sweep, kernels::Side side) {
   if (pass.recipe.ring != 0 && sweep != side)
     lines = std::min<Index>(lines, Index{pass.arguments.order.slots.value} * pass.arguments.order.group_lines[sweep]);
   const kernels::Line last = kernels::find_line(recipe, arguments, side, lines - 1);
-  const Index bytes = Index{pass.recipe.real_bytes} * (port.element == kernels::Element::real ? 1 : 2);
-  const Index stride = arguments.ports[side].point_stride;
+  const Index bytes = access_bytes(port, pass.recipe.real_bytes);
+  const Index stride = arguments.ports[side].point_stride / port.point_step;
+  // The last line's offset includes its place along the axis, where that takes several sweeps.
+  const Index digits = recipe.operation == kernels::Operation::pointwise || recipe.points == recipe.dft_length
+                           ? 0
+                           : (port.length - 1 - Index{recipe.points - 1} * port.point_step) * stride;
 
   Footprint footprint;
   for (int part = 0; part < std::max(1, port.pieces); ++part) {
@@ -70,7 +75,7 @@ Footprint footprint_of(const Pass& pass, int sweep, kernels::Side side) {
     const Range points = split(port.length, std::max(1, port.pieces), part);
     if (points.size() == 0) continue;
     const Location base = piece.is_own != 0 ? memory.own : memory.base;
-    const Index end = piece.origin + piece.points * last.outer + last.offset + (points.end - 1) * stride + 1;
+    const Index end = piece.origin + piece.points * last.outer + last.offset - digits + (points.end - 1) * stride + 1;
     footprint.push_back(
         {base.space, base.offset + (piece.origin + points.begin * stride) * bytes, base.offset + end * bytes});
   }
@@ -141,8 +146,8 @@ class RankCheck {
   }
 
  private:
-  Footprint of(Space space, const LocalArray& array) const {
-    return tidy({{space, 0, span_of(extents_of(array.box), array.strides) * problem_.element_bytes(array.real)}});
+  static Footprint of(Space space, const LocalArray& array) {
+    return tidy({{space, 0, span_of(extents_of(array.box), array.strides) * array.element_bytes()}});
   }
 
   Footprint writable(const Footprint& footprint) const {
@@ -164,7 +169,7 @@ class RankCheck {
     const Footprint from = aliased(read);
     const Footprint to = aliased(written);
     if (from.size() == 1 && to.size() == 1 && from[0].space == to[0].space && from[0].begin == to[0].begin &&
-        std::abs(from[0].end - to[0].end) <= (pads_rows(problem_) ? problem_.element_bytes(false) : 0))
+        std::abs(from[0].end - to[0].end) <= (problem_.in_place && problem_.real ? 2 * scalar_bytes(problem_.precision) : 0))
       return;
     std::ignore = from + to;
   }
@@ -188,7 +193,7 @@ void check_cover(const std::vector<Box>& boxes, const Box& whole) {
 }  // namespace
 
 std::string find_fault(const Job& job, Direction direction, const std::function<void(int, Schedule&)>& tamper) try {
-  const Problem problem = make_problem(job.shape, job.domain, job.precision, job.options);
+  const Problem problem = make_problem(job.shape, job.domain, job.precision, job.options, job.ranks);
   const Strategy strategy{choose_grid(problem, job.ranks, job.options.decomposition, job.options.grid), job.limits};
   const bool forward = direction == Direction::forward;
   std::vector<Box> field_boxes;
@@ -216,10 +221,8 @@ std::string find_fault(const Job& job, Direction direction, const std::function<
   }
   require(unmatched == 0, "sends and receives do not match");
 
-  Extents shape = problem.shape;
-  check_cover(field_boxes, whole_box(shape));
-  if (problem.real_axis >= 0) shape[problem.real_axis] = shape[problem.real_axis] / 2 + 1;
-  check_cover(spectrum_boxes, whole_box(shape));
+  check_cover(field_boxes, whole_box(problem.shape));
+  check_cover(spectrum_boxes, whole_box(problem.spectrum_shape));
   return "";
 } catch (const std::logic_error& fault) {
   return fmt::format("{}: {}", job.name(), fault.what());

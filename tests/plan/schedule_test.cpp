@@ -22,6 +22,10 @@ TEST(ScheduleCheck, SlabsOf8192CubedOn4096Ranks) {
             "");
 }
 
+TEST(ScheduleCheck, OneLineOf2To36PointsOn512Ranks) {
+  expect_sound({{Index{1} << 36}, Domain::complex, Precision::f32, {}, 512});
+}
+
 TEST(ScheduleCheck, RandomJobs) {
   std::mt19937 random(2);
   for (int trial = 0; trial < 2000 && !HasFailure(); ++trial) expect_sound(random_job(random, 40, Index{1} << 40));

@@ -5,42 +5,59 @@
 #include <algorithm>
 #include <cstring>
 
-#include "api/blueprint.hpp"
+#include "api/program.hpp"
+#include "fleetfft/half.hpp"
 #include "host/host_passes.hpp"
 #include "plan/layouts.hpp"
+#include "plan/planner.hpp"
 #include "plan/tables.hpp"
 
 namespace fleetfft::test {
 namespace {
 
 using Bytes = std::vector<unsigned char>;
+using Parts = std::array<Bytes, 2>;  // the second is empty unless the array is split
 constexpr unsigned char kNaN = 0xff;
 
-struct Rank {
-  Schedule schedule;
-  LocalArray input_array;
-  LocalArray output_array;
-  Bytes input;
-  Bytes output;
-  Bytes workspace;
-  Addresses addresses;
-  std::size_t next_step = 0;
+struct Operand {
+  Layout layout;
+  LocalArray array;
+  Parts parts;
+
+  Operand(const Problem& problem, const CallerArrays& arrays, bool is_spectrum)
+      : layout(public_layout(problem, is_spectrum ? arrays.spectrum : arrays.field, is_spectrum)),
+        array(is_spectrum ? arrays.spectrum : arrays.field),
+        parts{Bytes(array.bytes, kNaN), Bytes(array.split ? array.bytes : 0, kNaN)} {}
+
+  // Calls visit(indices, real part, imaginary part or null) for each point.
+  template <class T, class Visit>
+  void each_point(Parts& memory, Visit visit) const {
+    const int first = layout.fields > 1 ? 1 : 0;
+    for (Index number = 0; number < layout.fields * layout.box.points(); ++number) {
+      Indices indices{};
+      Index offset = layout.origin;
+      Index rest = number;
+      for (int axis = layout.axes - 1; axis >= 0; rest /= layout.box[axis--].size()) {
+        indices[first + axis] = layout.box[axis].begin + rest % layout.box[axis].size();
+        offset += rest % layout.box[axis].size() * layout.strides[axis];
+      }
+      indices[0] += rest;
+      offset = (offset + rest * layout.field_stride) * array.element_bytes();
+      T* real = reinterpret_cast<T*>(&memory[0].at(offset));
+      visit(indices, real, array.real ? nullptr : array.split ? reinterpret_cast<T*>(&memory[1].at(offset)) : real + 1);
+    }
+  }
 };
 
-// Calls visit(indices, address) for each point of an array.
-template <class T, class Visit>
-void each_point(const LocalArray& array, void* memory, Visit visit) {
-  for (Index number = 0; number < array.box.points(); ++number) {
-    Indices indices{};
-    Index offset = 0;
-    Index rest = number;
-    for (int axis = kMaxAxes - 1; axis >= 0; rest /= array.box[axis--].size()) {
-      indices[axis] = array.box[axis].begin + rest % array.box[axis].size();
-      offset += rest % array.box[axis].size() * array.strides[axis];
-    }
-    visit(indices, static_cast<T*>(memory) + offset * (array.real ? 1 : 2));
-  }
-}
+struct Rank {
+  Operand input;
+  Operand output;
+  Schedule schedule;
+  Bytes workspace = Bytes(schedule.workspace_bytes, kNaN);
+  Parts original{};
+  Addresses addresses{};
+  std::size_t next_step = 0;
+};
 
 // Runs passes up to the next exchange, which it returns, or to the end.
 const Exchange* advance(Rank& rank) {
@@ -48,7 +65,7 @@ const Exchange* advance(Rank& rank) {
     Step& step = rank.schedule.steps[rank.next_step++];
     if (const auto* exchange = std::get_if<Exchange>(&step)) return exchange;
     Pass& pass = std::get<Pass>(step);
-    Tables tables;
+    Tables tables(host_dft);
     tables.add(pass);
     Bytes copy(tables.bytes().begin(), tables.bytes().end());
     tables.point_into(copy.data());
@@ -73,39 +90,51 @@ void run_all(std::vector<Rank>& ranks) {
 }
 
 template <class T>
+T narrowed(long double value) {
+  return T(static_cast<std::conditional_t<sizeof(T) == 8, double, float>>(value));
+}
+
+template <class T>
 Field simulate_in(const Job& job, Direction direction, const Field& input) {
-  const Problem problem = make_problem(job.shape, job.domain, job.precision, job.options);
+  const Problem problem = make_problem(job.shape, job.domain, job.precision, job.options, job.ranks);
+  const Strategy strategy{choose_grid(problem, job.ranks, job.options.decomposition, job.options.grid), job.limits,
+                          job.tiling};
   const bool forward = direction == Direction::forward;
-  std::vector<Rank> ranks(job.ranks);
-  std::vector<Bytes> originals;
+  std::vector<Rank> ranks;
   for (int number = 0; number < job.ranks; ++number) {
-    Rank& rank = ranks[number];
-    const Blueprint blueprint(problem, job.options, job.limits, job.ranks, number);
-    const CallerArrays arrays = caller_arrays(problem, blueprint.description.grid, number);
-    rank.schedule = blueprint.schedules[static_cast<int>(direction)];
-    rank.input_array = forward ? arrays.field : arrays.spectrum;
-    rank.output_array = forward ? arrays.spectrum : arrays.field;
-    rank.input.assign(rank.input_array.bytes, kNaN);
-    rank.output.assign(rank.output_array.bytes, kNaN);
-    rank.workspace.assign(rank.schedule.workspace_bytes, kNaN);
-    rank.addresses = {{rank.input.data(), (problem.in_place ? rank.input : rank.output).data(), rank.workspace.data()}};
-    each_point<T>(rank.input_array, rank.input.data(), [&](const Indices& indices, T* value) {
-      value[0] = static_cast<T>(input.at(indices).real());
-      if (!rank.input_array.real) value[1] = static_cast<T>(input.at(indices).imag());
+    const CallerArrays arrays = caller_arrays(problem, strategy.grid, number);
+    ranks.push_back({{problem, arrays, !forward}, {problem, arrays, forward}, make_schedule(problem, strategy, direction, number)});
+  }
+  const auto result_of = [&](Rank& rank) -> Parts& { return problem.in_place ? rank.input.parts : rank.output.parts; };
+  for (Rank& rank : ranks) {
+    Parts& from = rank.input.parts;
+    Parts& to = result_of(rank);
+    rank.addresses = {{from[0].data(), to[0].data(), rank.workspace.data(), from[1].data(), to[1].data()}};
+    rank.input.each_point<T>(from, [&](const Indices& indices, T* real, T* imaginary) {
+      *real = narrowed<T>(input.at(indices).real());
+      if (imaginary != nullptr) *imaginary = narrowed<T>(input.at(indices).imag());
     });
-    originals.push_back(rank.input);
+    rank.original = from;
   }
   run_all(ranks);
 
-  Shape shape(problem.shape.begin(), problem.shape.begin() + problem.axes);
-  if (forward && problem.real_axis >= 0) shape[problem.real_axis] = shape[problem.real_axis] / 2 + 1;
+  const Layout& layout = ranks[0].output.layout;
+  Shape shape(layout.shape, layout.shape + layout.axes);
+  if (layout.fields > 1) shape.insert(shape.begin(), layout.fields);
   Field result = make_field(shape, [](const Indices&) { return Exact(NAN); });
-  for (int number = 0; number < job.ranks; ++number) {
-    const Rank& rank = ranks[number];
-    EXPECT_TRUE(problem.in_place || problem.overwrite_input || rank.input == originals[number]);
-    each_point<T>(rank.output_array, rank.addresses[{Space::output, 0}], [&](const Indices& indices, const T* value) {
-      result.values[result.offset(indices)] = {value[0], rank.output_array.real ? 0 : value[1]};
+  for (Rank& rank : ranks) {
+    EXPECT_TRUE(problem.in_place || problem.overwrite_input || rank.input.parts == rank.original);
+    Parts& memory = result_of(rank);
+    const auto take = [](T* part) {
+      const long double value = part == nullptr ? 0 : *part + 0.0;
+      if (part != nullptr) std::fill_n(reinterpret_cast<unsigned char*>(part), sizeof(T), kNaN);
+      return value;
+    };
+    rank.output.each_point<T>(memory, [&](const Indices& indices, T* real, T* imaginary) {
+      result.values[result.offset(indices)] = {take(real), take(imaginary)};
     });
+    for (const Bytes& part : memory)
+      EXPECT_TRUE(problem.in_place || std::count(part.begin(), part.end(), kNaN) == std::ssize(part)) << "a gap changed";
   }
   return result;
 }
@@ -113,6 +142,7 @@ Field simulate_in(const Job& job, Direction direction, const Field& input) {
 }  // namespace
 
 Field simulate(const Job& job, Direction direction, const Field& input) {
+  if (job.precision == Precision::f16) return simulate_in<Half>(job, direction, input);
   return job.precision == Precision::f32 ? simulate_in<float>(job, direction, input)
                                          : simulate_in<double>(job, direction, input);
 }

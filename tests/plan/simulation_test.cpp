@@ -10,19 +10,35 @@ namespace {
 void expect_matches_reference(const Job& job) {
   SCOPED_TRACE(job.name());
   Shape shape = job.shape;
-  std::vector<int> axes = job.options.axes;
-  if (job.options.fields > 1) {
-    shape.insert(shape.begin(), job.options.fields);
-    for (int& axis : axes) ++axis;
+  Options options = job.options;
+  if (options.fields > 1) {
+    shape.insert(shape.begin(), options.fields);
+    for (int& axis : options.axes) ++axis;
   }
-  const Field field = random_field(shape, job.domain, 1);
-  const Field spectrum = reference_forward(field, job.domain, axes, job.options.norm);
-  EXPECT_LE(relative_error(simulate(job, Direction::forward, field), spectrum), tolerance(job.precision));
+  const double most_error = tolerance(job.precision, shape, options);
+  const Field field = random_field(shape, job.domain, 1, job.precision);
+  const Field spectrum = reference_forward(field, job.domain, options);
+  EXPECT_LE(relative_error(simulate(job, Direction::forward, field), spectrum), most_error);
 
-  const Field not_hermitian = random_field(spectrum.shape, Domain::complex, 2);
+  const Field not_hermitian = random_field(spectrum.shape, spectrum_domain(job.domain, options), 2, job.precision);
   EXPECT_LE(relative_error(simulate(job, Direction::inverse, not_hermitian),
-                           reference_inverse(not_hermitian, shape, job.domain, axes, job.options.norm)),
-            tolerance(job.precision));
+                     reference_inverse(not_hermitian, shape, job.domain, options)),
+            most_error);
+}
+
+TEST(Simulation, RandomJobsWithEveryFeatureMatchTheReference) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 1500 && !HasFailure(); ++trial)
+    expect_matches_reference(random_job_with_every_feature(random, 6, 20000));
+}
+
+// Lines of three digits, of which the last two share a pass.
+TEST(Simulation, VeryLongLinesMatchTheReference) {
+  const DeviceLimits small{.l2_bytes = 1 << 18, .shared_bytes_a_block = 4096};
+  for (const Index length : {1 << 17, 100003, 2 * 3 * 5 * 7 * 11 * 13 * 4})
+    for (const Domain domain : {Domain::complex, Domain::real})
+      for (const Shape& shape : {Shape{length}, Shape{length, 2}})
+        expect_matches_reference({shape, domain, Precision::f64, {.axes = {0}}, 1, small});
 }
 
 TEST(Simulation, RandomJobsMatchTheReference) {
