@@ -170,9 +170,8 @@ struct Ports : Block {
   KERNEL_INLINE bool in_window(const Line& line, int base, int step) const {
     const int window = recipe.ports[Which].window;
     if (recipe.ports[Which].half_spectrum != 0 && twice_mode<Which>(line, base, step) > arguments.real_length) return false;
-    if (window == 0) return true;
-    return (recipe.ports[Which].wraps != 0 || may_precede<Which>(window, step)) &&
-           static_cast<unsigned>(position<Which>(line, base, step)) < static_cast<unsigned>(window);
+    const int at = position<Which>(line, base, step);
+    return window == 0 || ((recipe.ports[Which].wraps != 0 || may_precede<Which>(window, step)) && at >= 0 && at < window);
   }
 };
 
