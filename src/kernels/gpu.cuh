@@ -49,6 +49,11 @@ KERNEL_INLINE void run_pass(const PassArguments& arguments) {
 
 extern "C" __global__ void __launch_bounds__(kRecipe.threads, kRecipe.blocks_an_sm)
     fleetfft_pass(const __grid_constant__ PassArguments arguments) {
+#if __CUDA_ARCH__ >= 900
+  // The next pass may be set up while this one's last blocks run, and then waits here for them.
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+  __builtin_assume(threadIdx.x < kRecipe.threads);
   run_pass<kRecipe.sweep_count>(arguments);
 }
 

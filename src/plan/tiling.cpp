@@ -158,7 +158,8 @@ class Tiler {
     const double cost = first.cost + (recipe_.sweep_count == 2 ? second.cost : 0) +
                         spilling + (weights_.lone_block + first.busy / 2) / (blocks * blocks * blocks) +
                         weights_.few_threads * 2048 / (resident * (first.threads + second.threads)) +
-                        weights_.few_bytes * (128 << 10) / resident_bytes;
+                        weights_.few_bytes * (128 << 10) / resident_bytes +
+                        tuning::kIdleSmCost * std::max(0.0, 2 * limits_.multiprocessors / tiles - 1);
     return Candidate{cost, {&first, &second}, threads, blocks};
   }
 

@@ -44,6 +44,9 @@ struct Weights {
 inline constexpr Weights kSharedPass{0.06, 0, 0.22, 0.035, 0.08, 0.0012};
 inline constexpr Weights kLonePass{0.04, 0.06, 0.01, 0.005, 0.02, 0.0015};
 
+// For each time that two tiles an SM exceed those there are.
+inline constexpr double kIdleSmCost = 0.1;
+
 // A thread needs half as many registers again as its points fill, and these; with fewer it spills.
 inline constexpr int kSpareRegisters = 16;
 inline constexpr int kMostDataRegisters = 128;
