@@ -1,45 +1,82 @@
 #include "bench/case.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "support/names.hpp"
 
 namespace fleetfft::bench {
-namespace {
 
-double points_of(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), 1.0,
-                         [](double product, Index length) { return product * static_cast<double>(length); });
-}
-
-}  // namespace
-
-const std::map<std::string, Domain>& kinds() {
+const std::map<std::string, Domain>& domains() {
   static const std::map<std::string, Domain> all{{"c2c", Domain::complex}, {"r2c", Domain::real}};
   return all;
 }
 
+Index logical_length(Kind kind, Index length) {
+  if (kind == Kind::dft) return length;
+  if (kind == Kind::dct1) return 2 * (length - 1);
+  return kind == Kind::dst1 ? 2 * (length + 1) : 2 * length;
+}
+
+Index rough_part(Index number, Index largest_prime) {
+  for (Index factor = 2; factor <= largest_prime; ++factor)
+    while (number % factor == 0) number /= factor;
+  return number;
+}
+
 std::string Case::name() const {
   std::string text = fmt::format("{}/{}", job, name_of(shape));
-  for (const auto& kind : kinds())
-    if (kind.second == domain) text += fmt::format("/{}/{}", kind.first, name_of(precision));
+  if (!axes.empty()) text += fmt::format("/axes{}", fmt::join(axes, ","));
+  for (std::size_t nth = 0; nth < kinds.size(); ++nth) text += (nth == 0 ? '/' : ',') + name_of(kinds[nth]);
+  const bool stays_real = taps > 0 || (!kinds.empty() && std::ranges::count(kinds, Kind::dft) == 0);
+  const char* real_to = stays_real ? "r2r" : "r2c";
+  text += fmt::format("/{}/{}", domain == Domain::real ? real_to : "c2c", name_of(precision));
+  if (taps > 0) text += fmt::format("/taps{}/{}", taps, name_of(mode));
   if (batch > 1) text += fmt::format("/batch{}", batch);
+  if (split) text += "/split";
+  if (tensor_cores) text += "/tensor-cores";
   return in_place ? text + "/in-place" : text;
 }
 
-double Case::field_bytes() const {
-  return points_of(shape) * static_cast<double>(batch * scalars_per_point() * scalar_bytes());
+std::vector<int> Case::transformed_axes() const {
+  if (!axes.empty()) return axes;
+  std::vector<int> all(shape.size());
+  std::iota(all.begin(), all.end(), 0);
+  return taps > 0 ? std::vector{all.back()} : all;
 }
 
-double Case::spectrum_bytes() const {
-  Shape modes = shape;
-  if (domain == Domain::real) modes.back() = modes.back() / 2 + 1;
-  return points_of(modes) * static_cast<double>(batch * 2 * scalar_bytes());
+Kind Case::kind_along(int axis) const {
+  const std::vector<int> all = transformed_axes();
+  return kinds.empty() ? Kind::dft : kinds.at(std::ranges::find(all, axis) - all.begin());
 }
 
-double Case::flops() const { return 5 * static_cast<double>(batch) * points_of(shape) * std::log2(points_of(shape)); }
+bool Case::is_plain_dft() const { return std::ranges::count(kinds, Kind::dft) == std::ssize(kinds); }
+
+Index Case::points() const { return std::accumulate(shape.begin(), shape.end(), batch, std::multiplies()); }
+
+Index Case::points_per_transform() const {
+  Index product = 1;
+  for (const int axis : transformed_axes()) product *= shape[axis];
+  return product;
+}
+
+double Case::flops() const {
+  const int transforms = taps > 0 ? 3 : 1;
+  return transforms * 5 * static_cast<double>(points()) * std::log2(points_per_transform());
+}
+
+Index Case::first_output() const {
+  if (mode == ConvolutionMode::same) return (taps - 1) / 2;
+  return mode == ConvolutionMode::valid ? taps - 1 : 0;
+}
+
+Index Case::outputs() const {
+  if (mode == ConvolutionMode::full) return signal_length() + taps - 1;
+  return signal_length() - (mode == ConvolutionMode::valid ? taps - 1 : 0);
+}
 
 }  // namespace fleetfft::bench

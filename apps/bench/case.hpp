@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "fleetfft/convolution.hpp"
 #include "fleetfft/options.hpp"
 
 namespace fleetfft::bench {
@@ -14,21 +15,41 @@ struct Case {
   std::string job = "transform";
   Shape shape;
   Index batch = 1;
+  std::vector<int> axes{};    // never negative; empty means all, or the last for a convolution
+  std::vector<Kind> kinds{};  // one for each of the axes; empty means dft
   Domain domain = Domain::complex;
   Precision precision = Precision::f32;
   bool in_place = false;
+  bool split = false;  // of the spectrum
+  bool tensor_cores = false;
+  Index taps = 0;  // of each signal's own filter; 0 unless the case is a convolution
+  ConvolutionMode mode = ConvolutionMode::full;
+  int calls_per_sample = 1;   // more where one call is too short to time
+  bool in_suite_mean = true;  // of speed-ups over the baseline
 
   std::string name() const;  // as in "transform/512x512x512/r2c/f32"
-  std::size_t scalar_bytes() const { return precision == Precision::f32 ? sizeof(float) : sizeof(double); }
-  int scalars_per_point() const { return domain == Domain::real ? 1 : 2; }
-  // The size of the whole job, over all ranks and without padding.
-  double field_bytes() const;
-  double spectrum_bytes() const;
-  double flops() const;  // by convention 5 N log2 N, for real fields too
+
+  // The members below expect a case that the library has agreed to plan.
+  std::vector<int> transformed_axes() const;
+  Kind kind_along(int axis) const;  // of a transformed axis
+  bool is_plain_dft() const;
+  Index points() const;                // of the whole batch
+  Index points_per_transform() const;  // the product of the transformed lengths
+  double flops() const;                // by convention 5 N log2 N a transform, for real fields too
+
+  Index signal_length() const { return shape[transformed_axes().back()]; }
+  Index first_output() const;  // the first that the mode keeps, of those of a full convolution
+  Index outputs() const;       // for each signal
 };
 
+// The period of the sequence that a transform of this kind sees in `length` points.
+Index logical_length(Kind kind, Index length);
+
+// What is left of a positive number once its prime factors up to `largest_prime` are divided out.
+Index rough_part(Index number, Index largest_prime);
+
 // "c2c" and "r2c".
-const std::map<std::string, Domain>& kinds();
+const std::map<std::string, Domain>& domains();
 
 // The cases of all suites, a suite at a time.
 std::vector<Case> suite_cases();

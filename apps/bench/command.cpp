@@ -2,6 +2,7 @@
 #include <regex.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <set>
 
 #include "bench/job.hpp"
@@ -16,17 +17,15 @@ namespace {
 using Job = Result (*)(const Case&, const Run&);
 
 const std::map<std::string, Job>& jobs() {
-  static const std::map<std::string, Job> all{{"transform", run_transform}};
+  static const std::map<std::string, Job> all{{"transform", run_transform}, {"convolve", run_convolution}};
   return all;
 }
 
 struct Request {
   CommonOptions common;
-  std::string suite;
-  std::string shape;
-  std::string job = "transform";
+  std::vector<std::string> suites;
+  Case single;  // but for its domain and precision, which also choose among a suite's cases
   std::string kind;
-  Index batch = 1;
   bool in_place = false;
   std::string filter;
   bool list = false;
@@ -44,22 +43,27 @@ bool matches(const std::string& pattern, const std::string& name) {
 }
 
 Case single_case(const Request& request) {
-  return {.suite = "",
-          .job = request.job,
-          .shape = parse_shape(request.shape),
-          .batch = request.batch,
-          .domain = request.kind.empty() ? Domain::complex : kinds().at(request.kind),
-          .precision = request.common.precision.value_or(Precision::f32)};
+  Case which = request.single;
+  which.domain = request.kind.empty() ? Domain::complex : domains().at(request.kind);
+  which.precision = request.common.precision.value_or(Precision::f32);
+  const int axes = static_cast<int>(which.shape.size());
+  // Those that are out of range stay as typed, for the plan to refuse.
+  for (int& axis : which.axes)
+    if (axis < 0 && axis >= -axes) axis += axes;
+  if ((which.job == "convolve") != (which.taps > 0)) refuse("--job convolve and --taps N go together; give both");
+  return which;
 }
 
 std::vector<Case> chosen_cases(const Request& request) {
-  if (request.suite.empty() && request.shape.empty() && request.filter.empty() && !request.list)
+  const bool is_single = !request.single.shape.empty();
+  if (request.suites.empty() && !is_single && request.filter.empty() && !request.list)
     refuse("nothing to run: give --suite NAME or --shape AxBxC, or --list to see the cases");
-  std::vector<Case> cases = request.shape.empty() ? suite_cases() : std::vector{single_case(request)};
+  std::vector<Case> cases = is_single ? std::vector{single_case(request)} : suite_cases();
   for (Case& which : cases) which.in_place |= request.in_place;
   std::erase_if(cases, [&](const Case& which) {
-    return (!request.suite.empty() && which.suite != request.suite) ||
-           (!request.kind.empty() && which.domain != kinds().at(request.kind)) ||
+    return (!request.suites.empty() && std::ranges::count(request.suites, which.suite) == 0) ||
+           (which.in_place && (which.split || which.taps > 0)) ||
+           (!request.kind.empty() && which.domain != domains().at(request.kind)) ||
            which.precision != request.common.precision.value_or(which.precision) ||
            !matches(request.filter, which.name());
   });
@@ -69,10 +73,11 @@ std::vector<Case> chosen_cases(const Request& request) {
 }
 
 // A tiny plan finds the back end, and keeps the start-up of CUDA and NCCL out of the first case's planning time.
-std::unique_ptr<Rig> start_rig(Options options, const Communicator& world) {
+std::unique_ptr<Rig> start_rig(Options options, const Communicator& world, bool& ranks_share_a_gpu) {
   options.directions = Directions::forward;
   Plan plan(world.handle(), {2, 2, 2}, Domain::complex, Precision::f32, options);
   [[maybe_unused]] const int device = plan.device();
+  ranks_share_a_gpu = plan.ranks_share_a_gpu();
   plan.close();
 #ifdef FLEETFFT_CUDA
   if (device >= 0) return make_cuda_rig(device);
@@ -92,8 +97,9 @@ Facts facts_of(const Rig& rig) {
 }
 
 void run_cases(const std::vector<Case>& cases, const Request& request, const Communicator& world) {
-  const std::unique_ptr<Rig> rig = start_rig(request.common.plan_options(), world);
-  const Run run{world, *rig, request.common.plan_options(), request.iterations};
+  bool ranks_share_a_gpu = false;
+  const std::unique_ptr<Rig> rig = start_rig(request.common.plan_options(), world, ranks_share_a_gpu);
+  const Run run{world, *rig, request.common.plan_options(), request.iterations, ranks_share_a_gpu};
   const Facts facts = facts_of(*rig);
   const bool prints = world.rank() == 0 && !request.common.quiet;
   std::vector<Result> results;
@@ -121,16 +127,46 @@ void serve(const Request& request, const Communicator& world) {
   }
 }
 
+void add_single_case_options(CLI::App& command, Case& which) {
+  add_text_option(
+      command, "--shape", "AxBxC", [&which](const std::string& text) { which.shape = parse_shape(text); },
+      "Run one case; '4096,' is a line");
+  command.add_option("--job", which.job, "What to time")->check(CLI::IsMember(jobs()));
+  command.add_option("--batch", which.batch, "Fields transformed together")->check(CLI::PositiveNumber);
+  add_text_option(
+      command, "--axes", "A,B", [&which](const std::string& text) { which.axes = parse_integers(text, "--axes"); },
+      "The axes to transform (default: all), or the one to convolve along (default: the last)");
+  const auto take_kinds = [&which](const std::vector<std::string>& kinds) {
+    for (const std::string& kind : kinds) which.kinds.push_back(names<Kind>().at(kind));
+  };
+  command.add_option_function<std::vector<std::string>>("--kinds", take_kinds, "One for each transformed axis")
+      ->delimiter(',')
+      ->check(CLI::IsMember(names<Kind>()));
+  command.add_flag("--split", which.split, "Keep the spectrum's real and imaginary parts in two arrays")
+      ->excludes("--in-place");
+  command.add_flag("--tensor-cores", which.tensor_cores, "Use tensor cores, with --precision f16");
+  command.add_option("--taps", which.taps, "The length of each signal's own filter, with --job convolve")
+      ->check(CLI::PositiveNumber)
+      ->excludes("--kinds", "--split", "--tensor-cores", "--in-place");
+  add_enum_option<ConvolutionMode>(command, "--mode", which.mode,
+                                   "The outputs that a convolution keeps (default full)");
+  command.get_option("--mode")->needs("--taps");
+  for (const char* name : {"--job", "--batch", "--axes", "--kinds", "--split", "--tensor-cores", "--taps"})
+    command.get_option(name)->needs("--shape");
+}
+
 void add_options(CLI::App& command, Request& request) {
   std::set<std::string> suites;
   for (const Case& which : suite_cases()) suites.insert(which.suite);
-  auto* suite = command.add_option("--suite", request.suite, "Run a suite of cases")->check(CLI::IsMember(suites));
-  auto* shape = command.add_option("--shape", request.shape, "Run one case")->type_name("AxBxC")->excludes(suite);
-  command.add_option("--job", request.job, "What to time")->check(CLI::IsMember(jobs()))->needs(shape);
-  command.add_option("--batch", request.batch, "Fields transformed together")->check(CLI::PositiveNumber)->needs(shape);
+  auto* suite = command.add_option("--suite", request.suites, "Run these suites of cases")
+                    ->delimiter(',')
+                    ->check(CLI::IsMember(suites));
   command.add_option("--kind", request.kind, "The case's kind (default c2c), or the one to keep of a suite")
-      ->check(CLI::IsMember(kinds()));
-  command.add_flag("--in-place", request.in_place, "Keep the field and its spectrum in one buffer");
+      ->check(CLI::IsMember(domains()));
+  command.add_flag("--in-place", request.in_place,
+                   "Keep the field and its spectrum in one buffer; skips the cases that cannot");
+  add_single_case_options(command, request.single);
+  suite->excludes("--shape");
   command.add_option("--filter", request.filter, "Keep the cases whose names match")->type_name("REGEX");
   command.add_flag("--list", request.list, "Name the cases instead of running them");
   command.add_option("--iterations", request.iterations, "Timed runs of each case (default: 5 to 100, by its size)")
@@ -144,7 +180,8 @@ void add_options(CLI::App& command, Request& request) {
 
 void add_bench_command(CLI::App& app, const Communicator& world) {
   const auto request = std::make_shared<bench::Request>();
-  CLI::App* command = app.add_subcommand("bench", "Check and time transforms, beside cuFFT and a plain copy");
+  CLI::App* command =
+      app.add_subcommand("bench", "Check and time transforms and convolutions, beside cuFFT and a plain copy");
   bench::add_options(*command, *request);
   command->callback([request, &world] { bench::serve(*request, world); });
 }

@@ -3,6 +3,8 @@
 #include <nccl.h>
 
 #include "bench/cufft_baseline.hpp"
+#include "bench/cufft_convolution.hpp"
+#include "bench/cufft_plan.hpp"
 #include "bench/device_kernels.hpp"
 #include "bench/rig.hpp"
 #include "cuda/runtime.hpp"
@@ -32,11 +34,25 @@ std::string nccl_version() {
 
 class CudaRig final : public Rig {
  public:
-  explicit CudaRig(int device) : device_(device) { check_cuda(cudaSetDevice(device), "cudaSetDevice"); }
+  explicit CudaRig(int device) : device_(device) {
+    check_cuda(cudaSetDevice(device), "cudaSetDevice");
+    void* memory = nullptr;
+    check_cuda(cudaMalloc(&memory, sizeof(ErrorSums)), "cudaMalloc");
+    sums_.reset(static_cast<ErrorSums*>(memory));
+  }
 
-  void fill(const Case& which, void* field, const Layout& layout) override {
-    launch_fill(field, layout, which.precision, which.scalars_per_point());
-    check_cuda(cudaGetLastError(), "filling the field");
+  void fill(const Numbers& array, const Source& source) override {
+    launch_fill(array, source);
+    check_cuda(cudaGetLastError(), "filling an array");
+  }
+
+  ErrorSums compare(const Numbers& array, const Source& expected) override {
+    ErrorSums sums;
+    check_cuda(cudaMemsetAsync(sums_.get(), 0, sizeof sums), "cudaMemsetAsync");
+    launch_compare(array, expected, sums_.get());
+    check_cuda(cudaGetLastError(), "checking a result");
+    check_cuda(cudaMemcpy(&sums, sums_.get(), sizeof sums, cudaMemcpyDeviceToHost), "checking a result");
+    return sums;
   }
 
   void copy(void* target, const void* source, std::size_t bytes) override {
@@ -60,8 +76,13 @@ class CudaRig final : public Rig {
     return milliseconds;
   }
 
-  std::unique_ptr<Baseline> make_baseline(const Case& which, const Plan& plan) override {
-    return make_cufft_baseline(which, plan, *this);
+  std::unique_ptr<Baseline> make_baseline(const Case& which, const Allocate& allocate) override {
+    return make_cufft_baseline(which, allocate);
+  }
+
+  std::unique_ptr<ConvolutionBaseline> make_convolution_baseline(const Case& which, Index length,
+                                                                 const Allocate& allocate) override {
+    return make_cufft_convolution(which, length, allocate);
   }
 
   Facts facts() const override {
@@ -79,6 +100,7 @@ class CudaRig final : public Rig {
 
   int device_;
   std::vector<Event> marks_;
+  std::unique_ptr<ErrorSums, decltype(&cudaFree)> sums_{nullptr, &cudaFree};
 };
 
 }  // namespace

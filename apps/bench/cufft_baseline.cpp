@@ -1,143 +1,126 @@
 #include "bench/cufft_baseline.hpp"
 
-#include <cuda_runtime_api.h>
-#include <cufftXt.h>
-
 #include <algorithm>
+#include <optional>
 
-#include "bench/device_kernels.hpp"
+#include "bench/baseline_kernels.hpp"
+#include "bench/cufft_plan.hpp"
 #include "cuda/runtime.hpp"
-#include "support/fail.hpp"
 
 namespace fleetfft::bench {
 namespace {
 
-void check_cufft(cufftResult status, const char* call) {
-  if (status != CUFFT_SUCCESS) fail(Status::failure, "{} failed with cuFFT status {}", call, static_cast<int>(status));
+// One plan transforms up to three neighbouring axes, at either end of the array.
+std::optional<CufftBatch> batch_of(const Case& which) {
+  const std::vector<int> axes = which.transformed_axes();
+  if (!which.is_plain_dft() || axes.size() > 3) return std::nullopt;
+  CufftBatch batch{{}, which.points() / which.points_per_transform(), which.domain, which.precision};
+  for (const int axis : axes) {
+    if (axis != axes.front() + std::ssize(batch.lengths)) return std::nullopt;
+    batch.lengths.push_back(which.shape[axis]);
+  }
+  batch.interleaved = axes.back() + 1 < std::ssize(which.shape);
+  if (batch.interleaved && (axes.front() > 0 || which.batch > 1 || which.domain == Domain::real)) return std::nullopt;
+  const bool suits_half = rough_part(which.points_per_transform(), 2) == 1 && std::ranges::min(batch.lengths) > 1 &&
+                          which.points() < Index{1} << 32;
+  if (which.precision == Precision::f16 && !suits_half) return std::nullopt;
+  return batch;
 }
 
-bool fits_on_gpu(double bytes) {
-  constexpr double kSpareBytes = 256 << 20;  // for cuFFT's code and tables
-  std::size_t available = 0;
-  std::size_t total = 0;
-  check_cuda(cudaMemGetInfo(&available, &total), "cudaMemGetInfo");
-  return bytes + kSpareBytes <= static_cast<double>(available);
-}
-
-// The whole field as cuFFT's basic layout has it: dense, but for the padded rows of an in-place real transform.
-Layout whole_field(const Case& which) {
+// The whole array in C order, with `row_length` points in rows that are `row_pitch` apart.
+Layout whole_layout(const Case& which, Index row_length, Index row_pitch) {
   Layout layout;
   layout.axes = static_cast<int>(which.shape.size());
   layout.fields = which.batch;
   Index stride = 1;
   for (int axis = layout.axes - 1; axis >= 0; --axis) {
-    const Index length = which.shape[axis];
-    const bool padded = axis == layout.axes - 1 && which.in_place && which.domain == Domain::real;
-    layout.shape[axis] = length;
-    layout.box[axis] = {0, length};
+    const bool is_row = axis == layout.axes - 1;
+    layout.shape[axis] = is_row ? row_length : which.shape[axis];
+    layout.box[axis] = {0, layout.shape[axis]};
     layout.strides[axis] = stride;
-    stride *= padded ? 2 * (length / 2 + 1) : length;
+    stride *= is_row ? row_pitch : which.shape[axis];
   }
   layout.field_stride = stride;
   return layout;
 }
 
-class CufftPlan {
- public:
-  CufftPlan(const Case& which, Direction direction) : CufftPlan() {
-    const bool single = which.precision == Precision::f32;
-    const cudaDataType mode = single ? CUDA_C_32F : CUDA_C_64F;
-    const cudaDataType real = single ? CUDA_R_32F : CUDA_R_64F;
-    const cudaDataType point = which.domain == Domain::real ? real : mode;
-    const bool forward = direction == Direction::forward;
-    sign_ = forward ? CUFFT_FORWARD : CUFFT_INVERSE;
-    std::vector<long long> lengths(which.shape.begin(), which.shape.end());
-    // The two directions share one work area.
-    check_cufft(cufftSetAutoAllocation(handle_, 0), "cufftSetAutoAllocation");
-    check_cufft(cufftXtMakePlanMany(handle_, static_cast<int>(lengths.size()), lengths.data(), nullptr, 1, 1,
-                                    forward ? point : mode, nullptr, 1, 1, forward ? mode : point, which.batch,
-                                    &work_bytes_, mode),
-                "cufftXtMakePlanMany");
+// What cuFFT's basic layout makes of a case.
+struct Arrays {
+  explicit Arrays(const Case& which) {
+    const Index length = which.shape.back();
+    const bool real = which.domain == Domain::real;
+    const Index row_modes = real ? length / 2 + 1 : length;
+    field = {whole_layout(which, length, real && which.in_place ? 2 * row_modes : length), which.domain,
+             which.precision};
+    spectrum = {whole_layout(which, row_modes, row_modes), Domain::complex, which.precision};
+    modes = local_points(spectrum.layout);
+    field_bytes = which.in_place ? 0 : which.points() * point_bytes(which.domain, which.precision);
+    spectrum_bytes = modes * point_bytes(Domain::complex, which.precision);
+    part_bytes = which.split ? spectrum_bytes / 2 : 0;
   }
-  CufftPlan(const CufftPlan&) = delete;
-  CufftPlan& operator=(const CufftPlan&) = delete;
-  ~CufftPlan() { cufftDestroy(handle_); }
+  std::size_t bytes() const { return field_bytes + spectrum_bytes + 2 * part_bytes; }
 
-  std::size_t work_bytes() const { return work_bytes_; }
-  void set_work_area(void* work) const { check_cufft(cufftSetWorkArea(handle_, work), "cufftSetWorkArea"); }
-  void run(void* input, void* output) const { check_cufft(cufftXtExec(handle_, input, output, sign_), "cufftXtExec"); }
-
- private:
-  // Once this has run, the destructor frees the handle even if planning throws.
-  CufftPlan() { check_cufft(cufftCreate(&handle_), "cufftCreate"); }
-
-  cufftHandle handle_ = 0;
-  int sign_ = 0;
-  std::size_t work_bytes_ = 0;
+  Numbers field;
+  Numbers spectrum;
+  Index modes;
+  std::size_t field_bytes;
+  std::size_t spectrum_bytes;
+  std::size_t part_bytes;
 };
 
 class CufftBaseline final : public Baseline {
  public:
-  CufftBaseline(const Case& which, Rig& rig)
-      : case_(which), rig_(rig), forward_(which, Direction::forward), inverse_(which, Direction::inverse) {}
-
-  static double data_bytes(const Case& which) {
-    return which.spectrum_bytes() + (which.in_place ? 0 : which.field_bytes());
-  }
-  std::size_t work_bytes() const { return std::max({forward_.work_bytes(), inverse_.work_bytes(), std::size_t{1}}); }
-
-  void allocate(const Plan& plan) {
-    spectrum_ = plan.make_buffer(static_cast<std::size_t>(case_.spectrum_bytes()));
-    if (!case_.in_place) separate_field_ = plan.make_buffer(static_cast<std::size_t>(case_.field_bytes()));
-    work_ = plan.make_buffer(work_bytes());
-    sums_ = plan.make_buffer(sizeof(ErrorSums));
-    forward_.set_work_area(work_.data());
-    inverse_.set_work_area(work_.data());
+  CufftBaseline(const Arrays& arrays, std::unique_ptr<CufftPlans> plans, const Allocate& allocate)
+      : arrays_(arrays),
+        interleaved_(allocate(arrays.spectrum_bytes)),
+        separate_field_(allocate(arrays.field_bytes)),
+        real_parts_(allocate(arrays.part_bytes)),
+        imaginary_parts_(allocate(arrays.part_bytes)),
+        plans_(std::move(plans)) {
+    arrays_.field.data = (arrays.field_bytes > 0 ? separate_field_ : interleaved_).data();
+    arrays_.spectrum.data = (is_split() ? real_parts_ : interleaved_).data();
+    arrays_.spectrum.imaginary = imaginary_parts_.data();
   }
 
-  void fill() override { rig_.fill(case_, field(), whole_field(case_)); }
-  void forward() override { forward_.run(field(), spectrum_.data()); }
-  void inverse() override { inverse_.run(spectrum_.data(), field()); }
+  Numbers field() const override { return arrays_.field; }
+  Numbers spectrum() const override { return arrays_.spectrum; }
 
-  ErrorSums compare(const void* spectrum, const Layout& layout) override {
-    ErrorSums sums;
-    sums_.upload(&sums, sizeof sums);
-    launch_compare(spectrum, layout, spectrum_.data(), case_.precision, static_cast<ErrorSums*>(sums_.data()));
-    check_cuda(cudaGetLastError(), "comparing the spectra");
-    check_cuda(cudaDeviceSynchronize(), "comparing the spectra");
-    sums_.download(&sums, sizeof sums);
-    return sums;
+  void forward() override {
+    plans_->forward(arrays_.field.data, interleaved_.data());
+    if (is_split()) move_modes(launch_split);
+  }
+
+  void inverse() override {
+    if (is_split()) move_modes(launch_merge);
+    plans_->inverse(interleaved_.data(), arrays_.field.data);
   }
 
  private:
-  void* field() const { return case_.in_place ? spectrum_.data() : separate_field_.data(); }
+  bool is_split() const { return arrays_.part_bytes > 0; }
 
-  Case case_;
-  Rig& rig_;
-  Buffer spectrum_;
+  void move_modes(void (*launch)(const SplitArrays&)) const {
+    launch(
+        {interleaved_.data(), real_parts_.data(), imaginary_parts_.data(), arrays_.modes, arrays_.spectrum.precision});
+    check_cuda(cudaGetLastError(), "splitting or merging a spectrum");
+  }
+
+  Arrays arrays_;
+  Buffer interleaved_;
   Buffer separate_field_;
-  Buffer work_;
-  Buffer sums_;
-  CufftPlan forward_;
-  CufftPlan inverse_;
+  Buffer real_parts_;
+  Buffer imaginary_parts_;
+  std::unique_ptr<CufftPlans> plans_;
 };
 
 }  // namespace
 
-std::unique_ptr<Baseline> make_cufft_baseline(const Case& which, const Plan& plan, Rig& rig) {
-  constexpr std::size_t kMostAxes = 3;
-  const double data_bytes = CufftBaseline::data_bytes(which);
-  if (which.shape.size() > kMostAxes || !fits_on_gpu(data_bytes)) return nullptr;
-  auto baseline = std::make_unique<CufftBaseline>(which, rig);
-  if (!fits_on_gpu(data_bytes + static_cast<double>(baseline->work_bytes()))) return nullptr;
-  baseline->allocate(plan);
-  return baseline;
-}
-
-std::string cufft_version() {
-  int version = 0;
-  check_cufft(cufftGetVersion(&version), "cufftGetVersion");
-  return fmt::format("{}.{}.{}", version / 1000, version % 1000 / 100, version % 100);
+std::unique_ptr<Baseline> make_cufft_baseline(const Case& which, const Allocate& allocate) {
+  const std::optional<CufftBatch> batch = batch_of(which);
+  const Arrays arrays(which);
+  if (!batch || !fits_on_gpu(arrays.bytes())) return nullptr;
+  auto plans = std::make_unique<CufftPlans>(*batch);
+  if (!plans->allocate_work_area(arrays.bytes(), allocate)) return nullptr;
+  return std::make_unique<CufftBaseline>(arrays, std::move(plans), allocate);
 }
 
 }  // namespace fleetfft::bench

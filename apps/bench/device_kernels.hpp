@@ -1,15 +1,13 @@
-// The benchmark's own kernels. They run on the default stream; the caller checks for launch errors.
+// The kernels that fill and check arrays. They run on the default stream; the caller checks for launch errors.
 #pragma once
 
-#include "bench/points.hpp"
-#include "fleetfft/options.hpp"
+#include "bench/sources.hpp"
 
 namespace fleetfft::bench {
 
-void launch_fill(void* field, const Layout& layout, Precision precision, int scalars_per_point);
+void launch_fill(const Numbers& array, const Source& source);
 
-// Adds to `sums` the comparison of one rank's part of a spectrum with the `whole` one, which is dense.
-void launch_compare(const void* spectrum, const Layout& layout, const void* whole, Precision precision,
-                    ErrorSums* sums);
+// Adds to `sums`, which is in the GPU's memory.
+void launch_compare(const Numbers& array, const Source& expected, ErrorSums* sums);
 
 }  // namespace fleetfft::bench

@@ -7,11 +7,10 @@
 namespace fleetfft::bench {
 namespace {
 
-template <class Real>
-void fill_points(const Case& which, void* field, const Layout& layout) {
-  const Index points = local_points(layout);
-  for (Index nth = 0; nth < points; ++nth)
-    fill_point(static_cast<Real*>(field), layout, which.scalars_per_point(), nth);
+template <class Visit>
+void for_each_point(const Numbers& array, const Source& source, const Visit& visit) {
+  const Index points = local_points(array.layout);
+  for (Index nth = 0; nth < points; ++nth) std::visit([&](const auto& values) { visit(values, nth); }, source);
 }
 
 std::string processor_name() {
@@ -23,8 +22,14 @@ std::string processor_name() {
 
 class HostRig final : public Rig {
  public:
-  void fill(const Case& which, void* field, const Layout& layout) override {
-    (which.precision == Precision::f32 ? fill_points<float> : fill_points<double>)(which, field, layout);
+  void fill(const Numbers& array, const Source& source) override {
+    for_each_point(array, source, [&](const auto& values, Index nth) { fill_point(array, values, nth); });
+  }
+
+  ErrorSums compare(const Numbers& array, const Source& expected) override {
+    ErrorSums sums;
+    for_each_point(array, expected, [&](const auto& values, Index nth) { sums.add_point(array, values, nth); });
+    return sums;
   }
 
   void copy(void* target, const void* source, std::size_t bytes) override {
@@ -37,8 +42,6 @@ class HostRig final : public Rig {
     for (const Step& step : steps) milliseconds.push_back(wall_milliseconds(step));
     return milliseconds;
   }
-
-  std::unique_ptr<Baseline> make_baseline(const Case& /*which*/, const Plan& /*plan*/) override { return nullptr; }
 
   Facts facts() const override { return {{"hardware", processor_name()}}; }
 };

@@ -1,9 +1,12 @@
-// Per-point arithmetic that the host and the GPU share.
+// Finds, reads and writes the points of an array, on the host and on the GPU alike. None of this is timed.
 #pragma once
 
-#include <cstdint>
+#ifdef __NVCC__
+#include <cuda_fp16.h>
+#endif
 
-#include "fleetfft/layout.hpp"
+#include "fleetfft/half.hpp"
+#include "fleetfft/options.hpp"
 
 namespace fleetfft::bench {
 
@@ -31,33 +34,70 @@ FLEETFFT_HOST_DEVICE inline Point locate(const Layout& layout, Index nth) {
     global_stride *= layout.shape[axis];
   }
   point.field = nth;
-  point.offset += nth * layout.field_stride;
+  point.offset += layout.origin + nth * layout.field_stride;
   point.global += nth * global_stride;
   return point;
 }
 
-// Uniform in [-1, 1), by SplitMix64's hash.
-FLEETFFT_HOST_DEVICE inline double random_value(std::uint64_t counter) {
-  std::uint64_t bits = (counter + 1) * 0x9e3779b97f4a7c15ULL;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9ULL;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebULL;
-  return static_cast<double>(static_cast<std::int64_t>(bits ^ (bits >> 31))) * 0x1p-63;
-}
-
-// The value depends on the global position alone, so every decomposition holds the same field.
-template <class Real>
-FLEETFFT_HOST_DEVICE void fill_point(Real* field, const Layout& layout, int scalars_per_point, Index nth) {
-  const Point point = locate(layout, nth);
-  for (int part = 0; part < scalars_per_point; ++part) {
-    field[point.offset * scalars_per_point + part] =
-        static_cast<Real>(random_value(point.global * scalars_per_point + part));
-  }
-}
-
-// The squared L2 norms, over one rank's modes, of the error and of the expected spectrum.
-struct ErrorSums {
-  double error = 0;
-  double expected = 0;
+struct Value {
+  double re = 0;
+  double im = 0;
 };
+
+FLEETFFT_HOST_DEVICE inline Value operator+(Value a, Value b) { return {a.re + b.re, a.im + b.im}; }
+FLEETFFT_HOST_DEVICE inline Value operator-(Value a, Value b) { return {a.re - b.re, a.im - b.im}; }
+FLEETFFT_HOST_DEVICE inline Value operator*(Value a, Value b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+#ifdef __CUDA_ARCH__
+using NativeHalf = __half;
+#else
+using NativeHalf = Half;
+#endif
+
+FLEETFFT_HOST_DEVICE inline NativeHalf to_half(double value) { return NativeHalf(static_cast<float>(value)); }
+
+// One rank's part of an array of any precision, domain and storage, in the back end's memory.
+struct Numbers {
+  Layout layout;
+  Domain domain = Domain::complex;
+  Precision precision = Precision::f32;
+  void* data = nullptr;
+  void* imaginary = nullptr;  // only where the array is split
+
+  FLEETFFT_HOST_DEVICE Value load(Index offset) const {
+    if (domain == Domain::real) return {load_scalar(data, offset), 0};
+    if (imaginary != nullptr) return {load_scalar(data, offset), load_scalar(imaginary, offset)};
+    return {load_scalar(data, 2 * offset), load_scalar(data, 2 * offset + 1)};
+  }
+
+  FLEETFFT_HOST_DEVICE void store(Index offset, Value value) const {
+    if (domain == Domain::complex && imaginary == nullptr) {
+      store_scalar(data, 2 * offset, value.re);
+      store_scalar(data, 2 * offset + 1, value.im);
+    } else {
+      store_scalar(data, offset, value.re);
+      if (imaginary != nullptr) store_scalar(imaginary, offset, value.im);
+    }
+  }
+
+ private:
+  FLEETFFT_HOST_DEVICE double load_scalar(const void* scalars, Index nth) const {
+    if (precision == Precision::f32) return static_cast<const float*>(scalars)[nth];
+    if (precision == Precision::f64) return static_cast<const double*>(scalars)[nth];
+    return static_cast<float>(static_cast<const NativeHalf*>(scalars)[nth]);
+  }
+
+  FLEETFFT_HOST_DEVICE void store_scalar(void* scalars, Index nth, double value) const {
+    if (precision == Precision::f16) static_cast<NativeHalf*>(scalars)[nth] = to_half(value);
+    if (precision == Precision::f32) static_cast<float*>(scalars)[nth] = static_cast<float>(value);
+    if (precision == Precision::f64) static_cast<double*>(scalars)[nth] = value;
+  }
+};
+
+inline Index point_bytes(Domain domain, Precision precision) {
+  return (domain == Domain::real ? 1 : 2) * scalar_bytes(precision);
+}
 
 }  // namespace fleetfft::bench

@@ -10,7 +10,7 @@ namespace fleetfft::bench {
 
 // Prints the last result, under a heading where its columns or plan differ from those of the one before.
 void print_last_row(const std::vector<Result>& results);
-// Prints each suite's geometric mean and worst speed-up.
+// Prints each suite's geometric mean and worst case.
 void print_suite_figures(const std::vector<Result>& results);
 
 void write_json(const std::string& path, const std::vector<Result>& results, const Facts& facts);

@@ -8,34 +8,51 @@
 #include <vector>
 
 #include "bench/case.hpp"
-#include "bench/points.hpp"
+#include "bench/sources.hpp"
 #include "fleetfft/plan.hpp"
 
 namespace fleetfft::bench {
 
 using Step = std::function<void()>;  // enqueues work on the default stream
+using Allocate = std::function<Buffer(std::size_t bytes)>;
 using Facts = std::map<std::string, std::string>;
 
-// Another library's transform of the whole random field, in memory of its own.
+// Another library's transform of the whole field, in memory of its own.
 class Baseline {
  public:
   virtual ~Baseline() = default;
-  virtual void fill() = 0;
+  virtual Numbers field() const = 0;
+  virtual Numbers spectrum() const = 0;
   virtual void forward() = 0;
   virtual void inverse() = 0;
-  // Compares one rank's part of a spectrum with the result of forward().
-  virtual ErrorSums compare(const void* spectrum, const Layout& layout) = 0;
+};
+
+// A convolution built on another library's transforms. Its operands are whole and dense.
+class ConvolutionBaseline {
+ public:
+  virtual ~ConvolutionBaseline() = default;
+  virtual void set_filters(const void* filters) = 0;
+  virtual void apply(const void* signals, void* result) = 0;
 };
 
 class Rig {
  public:
   virtual ~Rig() = default;
-  virtual void fill(const Case& which, void* field, const Layout& layout) = 0;
+  virtual void fill(const Numbers& array, const Source& source) = 0;
+  // Comes after the work on the default stream, and waits for it.
+  virtual ErrorSums compare(const Numbers& array, const Source& expected) = 0;
   virtual void copy(void* target, const void* source, std::size_t bytes) = 0;
   // Runs the steps back to back, waits for them, and returns the milliseconds of each.
   virtual std::vector<double> time(const std::vector<Step>& steps) = 0;
-  // Null where there is none, or it does not fit in memory. `plan` supplies the memory.
-  virtual std::unique_ptr<Baseline> make_baseline(const Case& which, const Plan& plan) = 0;
+  // Baselines are null where there is none, or it does not fit in memory.
+  virtual std::unique_ptr<Baseline> make_baseline(const Case& /*which*/, const Allocate& /*allocate*/) {
+    return nullptr;
+  }
+  // `length` is one of padded_lengths().
+  virtual std::unique_ptr<ConvolutionBaseline> make_convolution_baseline(const Case& /*which*/, Index /*length*/,
+                                                                         const Allocate& /*allocate*/) {
+    return nullptr;
+  }
   // The hardware and the versions of its libraries.
   virtual Facts facts() const = 0;
 };

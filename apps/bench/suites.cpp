@@ -3,20 +3,92 @@
 namespace fleetfft::bench {
 namespace {
 
-std::vector<Case> cubes() {
-  std::vector<Case> cases;
-  for (const Index side : {256, 384, 500, 512, 600, 768, 1024})
+using Cases = std::vector<Case>;
+
+Case whole(const Shape& shape, Domain domain = Domain::complex, Precision precision = Precision::f32) {
+  return {.suite = "", .shape = shape, .domain = domain, .precision = precision};
+}
+
+// As many lines as 2^26 points hold.
+Case lines_of(Index length, Domain domain = Domain::complex, Precision precision = Precision::f32) {
+  Case which = whole({(Index{1} << 26) / length, length}, domain, precision);
+  which.axes = {1};
+  return which;
+}
+
+Cases cubes(std::initializer_list<Index> sides) {
+  Cases cases;
+  for (const Index side : sides)
     for (const Domain domain : {Domain::complex, Domain::real})
       for (const Precision precision : {Precision::f32, Precision::f64})
-        cases.push_back({.suite = "cubes", .shape = {side, side, side}, .domain = domain, .precision = precision});
+        cases.push_back(whole({side, side, side}, domain, precision));
+  return cases;
+}
+
+Cases awkward() {
+  Cases cases = cubes({509});
+  cases.push_back(whole({512, 512, 512}, Domain::complex, Precision::f16));
+  for (const Index length : {1021, 4099, 65551}) cases.push_back(lines_of(length));
+  return cases;
+}
+
+Cases lines() {
+  Cases cases(2, lines_of(4096, Domain::complex, Precision::f16));
+  cases.back().tensor_cores = true;
+  cases.back().in_suite_mean = false;  // only default options count
+  for (const Index length : {4096, 64, 1024, 16384, 65536, 1 << 20, 1 << 24}) cases.push_back(lines_of(length));
+  cases.push_back(lines_of(4096, Domain::real));
+  for (const Index side : {4096, 8192, 16384}) cases.push_back(whole({side, side}));
+  cases.push_back(whole({2048, 2048, 128}));
+  return cases;
+}
+
+Cases latency() {
+  Cases cases;
+  for (const Shape& shape : std::vector<Shape>{{5, 2, 2048}, {128, 2048}, {1, 4096}, {1, 8192}, {1, 16384}}) {
+    cases.push_back(whole(shape, Domain::real));
+    cases.back().axes = {static_cast<int>(shape.size()) - 1};
+    cases.back().split = true;
+  }
+  for (const Index side : {64, 96, 128}) cases.push_back(whole({side, side, side}, Domain::real));
+  for (Case& which : cases) which.calls_per_sample = 100;
+  return cases;
+}
+
+Cases convolve() {
+  Cases cases;
+  for (const Index signals : {8, 1024})
+    for (const Index taps : {16, 4096})
+      cases.push_back({.suite = "", .job = "convolve", .shape = {signals, 65536}, .taps = taps});
+  return cases;
+}
+
+// Each DCT follows the r2c that it is measured against.
+Cases kinds() {
+  Cases cases;
+  for (const Precision precision : {Precision::f32, Precision::f64}) {
+    Case which = whole({512, 512, 512}, Domain::real, precision);
+    which.in_suite_mean = false;
+    cases.push_back(which);
+    which.kinds.assign(3, Kind::dct2);
+    cases.push_back(which);
+  }
   return cases;
 }
 
 }  // namespace
 
 std::vector<Case> suite_cases() {
-  std::vector<Case> all;
-  for (const std::vector<Case>& suite : {cubes()}) all.insert(all.end(), suite.begin(), suite.end());
+  Cases all;
+  const auto add = [&](const char* suite, const Cases& cases) {
+    for (const Case& which : cases) all.emplace_back(which).suite = suite;
+  };
+  add("cubes", cubes({256, 384, 500, 512, 600, 768, 1024}));
+  add("awkward", awkward());
+  add("lines", lines());
+  add("latency", latency());
+  add("convolve", convolve());
+  add("kinds", kinds());
   return all;
 }
 

@@ -11,15 +11,28 @@ constexpr double kBudgetMs = 100;
 constexpr double kFewestRounds = 5;
 constexpr double kMostRounds = 100;
 
-std::vector<double> time_round(Rig& rig, const Communicator& ranks, const Step& prepare,
-                               const std::vector<Step>& steps) {
-  if (ranks.size() == 1) {
+// Each step waits for the one before, or the host would queue its launches while the device was still busy.
+std::vector<double> time_repeated(Rig& rig, const std::vector<Step>& steps, int calls) {
+  std::vector<double> milliseconds;
+  milliseconds.reserve(steps.size());
+  for (const Step& step : steps) {
+    const Step repeated = [&] {
+      for (int call = 0; call < calls; ++call) step();
+    };
+    milliseconds.push_back(rig.time({repeated}).front() / calls);
+  }
+  return milliseconds;
+}
+
+std::vector<double> time_round(Rig& rig, const Communicator& ranks, const Step& prepare, const std::vector<Step>& steps,
+                               int calls) {
+  if (ranks.size() == 1 && calls == 1) {
     prepare();  // no wait follows, so the GPU does not idle while the first step is launched
   } else {
     rig.time({prepare});
     ranks.barrier();
   }
-  std::vector<double> milliseconds = rig.time(steps);
+  std::vector<double> milliseconds = calls == 1 ? rig.time(steps) : time_repeated(rig, steps, calls);
   for (double& slowest : milliseconds) slowest = ranks.reduce_all(slowest, MPI_MAX);
   return milliseconds;
 }
@@ -52,17 +65,17 @@ double wall_milliseconds(const Step& step) {
 }
 
 std::vector<Timing> measure(Rig& rig, const Communicator& ranks, int iterations, const Step& prepare,
-                            const std::vector<Step>& steps) {
+                            const std::vector<Step>& steps, int calls_per_sample) {
   double round_ms = 0;
   for (int round = 0; round < kWarmUpRounds; ++round)
-    round_ms = wall_milliseconds([&] { time_round(rig, ranks, prepare, steps); });
+    round_ms = wall_milliseconds([&] { time_round(rig, ranks, prepare, steps, calls_per_sample); });
   if (iterations == 0) {
     const double affordable = kBudgetMs / ranks.reduce_all(round_ms, MPI_MAX);
     iterations = static_cast<int>(std::clamp(affordable, kFewestRounds, kMostRounds));
   }
   std::vector<std::vector<double>> samples(steps.size());
   for (int round = 0; round < iterations; ++round) {
-    const std::vector<double> milliseconds = time_round(rig, ranks, prepare, steps);
+    const std::vector<double> milliseconds = time_round(rig, ranks, prepare, steps, calls_per_sample);
     for (std::size_t step = 0; step < steps.size(); ++step) samples[step].push_back(milliseconds[step]);
   }
   std::vector<Timing> timings(steps.size());

@@ -1,0 +1,130 @@
+#include <cstdint>
+
+#include "bench/baseline_kernels.hpp"
+
+namespace fleetfft::bench {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kPointsPerThread = 4;
+constexpr Index kPointsPerBlock = kThreads * kPointsPerThread;
+
+// Aligned so that it moves in one instruction.
+template <class Real>
+struct alignas(2 * sizeof(Real)) Pair {
+  Real re;
+  Real im;
+};
+
+// A thread issues all its loads before its first store: memory is saturated only with many in flight.
+template <class Operation>
+__global__ void pointwise(Operation operation, Index count) {
+  const Index first = blockIdx.x * kPointsPerBlock + threadIdx.x;
+  decltype(operation.load(0)) values[kPointsPerThread];
+#pragma unroll
+  for (int nth = 0; nth < kPointsPerThread; ++nth)
+    if (first + nth * kThreads < count) values[nth] = operation.load(first + nth * kThreads);
+#pragma unroll
+  for (int nth = 0; nth < kPointsPerThread; ++nth)
+    if (first + nth * kThreads < count) operation.store(first + nth * kThreads, values[nth]);
+}
+
+template <class Operation>
+void launch(const Operation& operation, Index count) {
+  const auto blocks = static_cast<unsigned>((count + kPointsPerBlock - 1) / kPointsPerBlock);
+  pointwise<<<blocks, kThreads>>>(operation, count);
+}
+
+template <class Real>
+struct Split {
+  SplitArrays arrays;
+
+  __device__ Pair<Real> load(Index nth) const { return static_cast<const Pair<Real>*>(arrays.interleaved)[nth]; }
+  __device__ void store(Index nth, Pair<Real> value) const {
+    static_cast<Real*>(arrays.real_parts)[nth] = value.re;
+    static_cast<Real*>(arrays.imaginary_parts)[nth] = value.im;
+  }
+};
+
+template <class Real>
+struct Merge {
+  SplitArrays arrays;
+
+  __device__ Pair<Real> load(Index nth) const {
+    return {static_cast<const Real*>(arrays.real_parts)[nth], static_cast<const Real*>(arrays.imaginary_parts)[nth]};
+  }
+  __device__ void store(Index nth, Pair<Real> value) const {
+    static_cast<Pair<Real>*>(arrays.interleaved)[nth] = value;
+  }
+};
+
+template <template <class> class Move>
+void launch_move(const SplitArrays& arrays) {
+  if (arrays.precision == Precision::f16) launch(Move<std::uint16_t>{arrays}, arrays.count);
+  if (arrays.precision == Precision::f32) launch(Move<float>{arrays}, arrays.count);
+  if (arrays.precision == Precision::f64) launch(Move<double>{arrays}, arrays.count);
+}
+
+template <class Word>
+struct CopyRows {
+  struct Placed {
+    Word word;
+    Index offset;
+  };
+
+  void* target;
+  const void* source;
+  RowCopy copy;
+
+  __device__ Placed load(Index nth) const {
+    const Index row = nth / copy.width;
+    const Index column = nth - row * copy.width;
+    Index shifted = column + copy.shift;
+    if (shifted >= copy.source_length) shifted -= copy.source_length;
+    return {static_cast<const Word*>(source)[row * copy.source_length + shifted], row * copy.target_length + column};
+  }
+  __device__ void store(Index /*nth*/, const Placed& value) const {
+    static_cast<Word*>(target)[value.offset] = value.word;
+  }
+};
+
+template <class Real>
+struct Multiply {
+  struct Factors {
+    Pair<Real> mode;
+    Pair<Real> gain;
+  };
+
+  void* spectra;
+  const void* filters;
+  Real scale;
+
+  __device__ Factors load(Index nth) const {
+    return {static_cast<const Pair<Real>*>(spectra)[nth], static_cast<const Pair<Real>*>(filters)[nth]};
+  }
+  __device__ void store(Index nth, const Factors& factors) const {
+    const Pair<Real> a = factors.mode;
+    const Pair<Real> b = factors.gain;
+    static_cast<Pair<Real>*>(spectra)[nth] = {scale * (a.re * b.re - a.im * b.im), scale * (a.re * b.im + a.im * b.re)};
+  }
+};
+
+}  // namespace
+
+void launch_split(const SplitArrays& arrays) { launch_move<Split>(arrays); }
+
+void launch_merge(const SplitArrays& arrays) { launch_move<Merge>(arrays); }
+
+void launch_copy_rows(void* target, const void* source, const RowCopy& copy, Index point_bytes) {
+  const Index count = copy.rows * copy.width;
+  if (point_bytes == 4) launch(CopyRows<float>{target, source, copy}, count);
+  if (point_bytes == 8) launch(CopyRows<double>{target, source, copy}, count);
+  if (point_bytes == 16) launch(CopyRows<Pair<double>>{target, source, copy}, count);
+}
+
+void launch_multiply(void* spectra, const void* filters, double scale, Index count, Precision precision) {
+  if (precision == Precision::f32) launch(Multiply<float>{spectra, filters, static_cast<float>(scale)}, count);
+  if (precision == Precision::f64) launch(Multiply<double>{spectra, filters, scale}, count);
+}
+
+}  // namespace fleetfft::bench

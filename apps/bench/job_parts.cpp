@@ -1,0 +1,80 @@
+#include "bench/job_parts.hpp"
+
+#include <cmath>
+
+#include "support/fail.hpp"
+
+namespace fleetfft::bench {
+
+Result time_planning(const Case& which, const Run& run, const Step& plan) {
+  Result result;
+  result.which = which;
+  result.ranks = run.world.size();
+  result.ranks_share_a_gpu = run.ranks_share_a_gpu;
+  run.world.barrier();
+  result.plan_ms = run.world.reduce_all(wall_milliseconds(plan), MPI_MAX);
+  return result;
+}
+
+std::size_t reduce_bytes(const Communicator& world, std::size_t bytes, MPI_Op operation) {
+  return static_cast<std::size_t>(world.reduce_all(static_cast<double>(bytes), operation));
+}
+
+void record_memory(Result& result, const Communicator& world, const Traffic& traffic, std::size_t workspace_bytes) {
+  result.traffic.read_bytes = reduce_bytes(world, traffic.read_bytes, MPI_SUM);
+  result.traffic.written_bytes = reduce_bytes(world, traffic.written_bytes, MPI_SUM);
+  result.workspace_bytes = reduce_bytes(world, workspace_bytes, MPI_MAX);
+}
+
+double whole_bytes(const Layout& layout, Domain domain, Precision precision) {
+  Index bytes = layout.fields * point_bytes(domain, precision);
+  for (const Index length : layout.shape) bytes *= length;
+  return static_cast<double>(bytes);
+}
+
+double promised_error(const Case& which) {
+  if (which.precision == Precision::f16) return which.tensor_cores ? 1e-2 : 2e-3;
+  return which.precision == Precision::f32 ? 1e-6 : 2e-15;
+}
+
+double judge(const std::string& subject, const Communicator& world, const ErrorSums& sums, const std::string& reference,
+             double tolerance) {
+  const double error = std::sqrt(world.reduce_all(sums.error, MPI_SUM) / world.reduce_all(sums.expected, MPI_SUM));
+  if (std::isnan(error) || error > tolerance) {
+    fail(Status::failure, "{} is wrong: its relative L2 error against {} is {:.2e}, and the tolerance {:.0e}", subject,
+         reference, error, tolerance);
+  }
+  return error;
+}
+
+void record_error(Result& result, const Communicator& world, const ErrorSums& sums, const std::string& reference,
+                  double tolerance) {
+  result.error = judge(result.which.name(), world, sums, reference, tolerance);
+  result.checked_against = reference;
+}
+
+void take_turns(const Run& run, const Step& work) {
+  const int turns = run.ranks_share_a_gpu ? run.world.size() : 1;
+  for (int turn = 0; turn < turns; ++turn) {
+    run.world.agree([&] {
+      if (run.world.rank() % turns == turn) work();
+    });
+  }
+}
+
+double time_copy(const Case& which, const Run& run, const Layout& layout, const Allocate& allocate) {
+  const Index points = local_points(layout);
+  const std::size_t bytes = points * point_bytes(which.domain, which.precision);
+  const Layout line{.axes = 1, .shape = {points, 1, 1, 1}, .box = {{{0, points}}}, .strides = {1}};
+  double milliseconds = 0;
+  take_turns(run, [&] {
+    const Buffer source = allocate(bytes);
+    const Buffer target = allocate(bytes);
+    const Step copy = [&] { run.rig.copy(target.data(), source.data(), bytes); };
+    run.rig.fill({line, which.domain, which.precision, source.data()}, RandomSource{which.domain});
+    milliseconds = measure(run.rig, Communicator(), run.iterations, copy, {copy}, which.calls_per_sample).front().ms;
+  });
+  return run.world.reduce_all(milliseconds, MPI_SUM);
+}
+
+}  // namespace fleetfft::bench

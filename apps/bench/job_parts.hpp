@@ -1,0 +1,31 @@
+// What every job does in the same way. A function that takes a Run or a Communicator is collective.
+#pragma once
+
+#include "bench/job.hpp"
+
+namespace fleetfft::bench {
+
+// Runs `plan`, and starts the case's result with the time that took.
+Result time_planning(const Case& which, const Run& run, const Step& plan);
+
+std::size_t reduce_bytes(const Communicator& world, std::size_t bytes, MPI_Op operation);
+void record_memory(Result& result, const Communicator& world, const Traffic& traffic, std::size_t workspace_bytes);
+// Of all ranks' parts of an array, without gaps.
+double whole_bytes(const Layout& layout, Domain domain, Precision precision);
+
+// The library's bound on the relative L2 error of a transform whose lengths have only small prime factors.
+double promised_error(const Case& which);
+// Returns the relative L2 error of `subject`, and throws where it is past the tolerance.
+double judge(const std::string& subject, const Communicator& world, const ErrorSums& sums, const std::string& reference,
+             double tolerance);
+// Judges the library's result.
+void record_error(Result& result, const Communicator& world, const ErrorSums& sums, const std::string& reference,
+                  double tolerance);
+
+// Runs work that needs a GPU to itself, and is not collective.
+void take_turns(const Run& run, const Step& work);
+
+// The milliseconds for a plain copy of each rank's points, summed over ranks.
+double time_copy(const Case& which, const Run& run, const Layout& layout, const Allocate& allocate);
+
+}  // namespace fleetfft::bench
