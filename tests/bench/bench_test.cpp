@@ -8,6 +8,8 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/job.hpp"
+#include "bench/padded_lengths.hpp"
+#include "bench/report.hpp"
 #include "commands.hpp"
 #include "tests/api/harness/fixture.hpp"
 
@@ -44,6 +46,16 @@ void with_record(int ranks, const std::string& arguments, const std::function<vo
 
 API_SUITE(Bench);
 
+// The benchmark checks a case before it records it, so a record is proof that the case is right.
+void expect_checked(int ranks, const std::string& arguments, const std::string& reference, bool has_baseline) {
+  SCOPED_TRACE(arguments);
+  with_record(ranks, arguments, [&](const nlohmann::json& record) {
+    EXPECT_EQ(record.at("checked_against"), reference);
+    EXPECT_EQ(record.at("baseline_ms").is_number(), has_baseline);
+    for (const char* key : {"error", "read_bytes", "written_bytes"}) EXPECT_GT(record.at(key).get<double>(), 0) << key;
+  });
+}
+
 TEST_P(Bench, OneRankRecordsEveryFigure) {
   const std::string arguments = "--shape 12x10x18 --backend " + name_of(GetParam().backend);
   with_record(1, arguments, [](const nlohmann::json& record) {
@@ -79,6 +91,81 @@ TEST_P(Bench, FourAxesAreCheckedByDirectSumsAndWireBytesAreSummed) {
               });
 }
 
+TEST_P(Bench, LinesSplitSpectraAndHalfPrecisionAreChecked) {
+  const std::string backend = " --backend " + name_of(GetParam().backend);
+  const std::string reference = on_gpu() ? "cuFFT" : "direct sums";
+  for (const std::string arguments :
+       {"--shape 3x37 --axes -1 --batch 2", "--shape 12x5 --axes 0", "--shape 6x20 --kind r2c --split",
+        "--shape 6x10 --split --precision f64", "--shape 16x32 --precision f16",
+        "--shape 2x256 --axes 1 --precision f16 --tensor-cores"})
+    expect_checked(1, arguments + backend, reference, on_gpu());
+  expect_checked(1, "--shape 6x10 --precision f16" + backend, reference, false);
+  expect_checked(1, "--shape 4x6x5 --axes 2,0 --kind r2c" + backend, "direct sums", false);
+  expect_checked(4, "--shape 16384," + backend, reference, false);
+}
+
+TEST_P(Bench, EveryCosineAndSineKindIsCheckedByDirectSums) {
+  const std::string backend = " --backend " + name_of(GetParam().backend);
+  expect_checked(1, "--shape 5x6x7x8 --kinds dct1,dct2,dct3,dct4 --kind r2c --precision f64" + backend, "direct sums",
+                 false);
+  expect_checked(2, "--shape 5x6x7x8 --kinds dst1,dst2,dst3,dst4" + backend, "direct sums", false);
+  expect_checked(1, "--shape 10x3x9 --axes 0,2 --kinds dft,dst2 --kind r2c" + backend, "direct sums", false);
+}
+
+TEST_P(Bench, ConvolutionsAreCheckedInEveryMode) {
+  const std::string convolve = " --job convolve --taps 6 --backend " + name_of(GetParam().backend);
+  for (const auto& mode : names<ConvolutionMode>())
+    for (const char* type : {" --kind c2c", " --kind r2c --precision f64"})
+      expect_checked(1, "--shape 3x53 --mode " + mode.first + type + convolve, "direct sums", on_gpu());
+  expect_checked(1, "--shape 64, --batch 3 --mode circular --kind r2c" + convolve, "direct sums", on_gpu());
+  expect_checked(1, "--shape 3x53 --precision f16" + convolve, "direct sums", false);
+  expect_checked(4, "--shape 50x3 --axes 0" + convolve, "direct sums", false);
+}
+
+TEST_P(Bench, ConvolutionTimeIncludesTheFiltersAndApplyAloneIsApart) {
+  with_record(1, "--shape 2x100 --job convolve --taps 9 --backend " + name_of(GetParam().backend),
+              [](const nlohmann::json& record) {
+                EXPECT_EQ(record.at("case"), "convolve/2x100/c2c/f32/taps9/full");
+                EXPECT_EQ(record.at("ms"), record.at("filter_and_apply_ms"));
+                EXPECT_EQ(record.at("baseline_ms"), record.at("baseline_filter_and_apply_ms"));
+                EXPECT_GT(record.at("apply_ms").get<double>(), 0);
+                EXPECT_EQ(record.at("baseline_length").is_number(), on_gpu());
+              });
+}
+
+TEST_P(Bench, BaselineTriesSmoothLengthsThatDoNotAlias) {
+  bench::Case which{.suite = "", .job = "convolve", .shape = {8, 65536}, .taps = 16};
+  EXPECT_THAT(bench::padded_lengths(which), testing::IsSupersetOf({65610, 73728, 78125, 81920, 131072}));
+  EXPECT_THAT(bench::padded_lengths(which), testing::Each(testing::Ge(65551)));
+  for (const ConvolutionMode mode : {ConvolutionMode::valid, ConvolutionMode::circular}) {
+    which.mode = mode;
+    EXPECT_EQ(bench::padded_lengths(which).front(), 65536);
+  }
+}
+
+TEST_P(Bench, LatencyIsTimedInBatchesOfCalls) {
+  with_record(1, "--suite latency --filter 1x4096 --backend " + name_of(GetParam().backend),
+              [](const nlohmann::json& record) {
+                EXPECT_EQ(record.at("case"), "transform/1x4096/axes1/r2c/f32/split");
+                EXPECT_EQ(record.at("calls_per_sample"), 100);
+              });
+}
+
+TEST_P(Bench, SummaryHasOnlyDefaultCasesAndComparesKindsWithOurDft) {
+  std::vector<bench::Result> results;
+  for (const bench::Case& which : bench::suite_cases()) {
+    bench::Result& result = results.emplace_back();
+    result.which = which;
+    const double ms = which.is_plain_dft() ? 1 : 1.25;
+    result.calls.push_back({"forward", {ms}, bench::Timing{which.tensor_cores ? 0.5 : 2}, {}});
+  }
+  testing::internal::CaptureStdout();
+  bench::print_suite_figures(results);
+  const std::string summary = testing::internal::GetCapturedStdout();
+  EXPECT_THAT(summary, testing::HasSubstr("lines: 2.000x cuFFT, the geometric mean of 13 cases; the worst is 2.00x"));
+  EXPECT_THAT(summary, testing::HasSubstr("kinds: 1.250x the time of our own DFT, the geometric mean of 2 cases"));
+}
+
 TEST_P(Bench, WrongSpectrumFailsTheRun) {
   on_ranks(2, [](MPI_Comm group) {
     const Communicator world(group);
@@ -94,8 +181,11 @@ TEST_P(Bench, WrongSpectrumFailsTheRun) {
 
 TEST_P(Bench, ListNamesTheChosenCases) {
   on_ranks(1, [](MPI_Comm group) {
-    const std::string cubes = run_bench(group, "--list --suite cubes");
-    EXPECT_EQ(std::count(cubes.begin(), cubes.end(), '\n'), 28);
+    const std::map<std::string, int> sizes{{"cubes", 28},  {"awkward", 8},        {"lines", 14},
+                                           {"latency", 8}, {"convolve kinds", 8}, {"convolve,latency", 12}};
+    for (const auto& [suites, size] : sizes)
+      EXPECT_EQ(std::ranges::count(run_bench(group, "--list --suite " + suites), '\n'), size) << suites;
+    EXPECT_THAT(run_bench(group, "--list --suite awkward"), testing::HasSubstr("/1023x65551/axes1/"));
     EXPECT_THAT(run_bench(group, "--list --suite cubes --filter /50[0-9]x --kind r2c --precision f64"),
                 testing::MatchesRegex("cubes +transform/500x500x500/r2c/f64\n"));
   });
@@ -106,6 +196,11 @@ TEST_P(Bench, BadRequestsAreNamed) {
     expect_error(Status::invalid_argument, "nothing to run", [&] { run_bench(group, ""); });
     expect_error(Status::invalid_argument, "no case", [&] { run_bench(group, "--suite cubes --filter 123"); });
     expect_error(Status::invalid_argument, "regular expression", [&] { run_bench(group, "--filter ("); });
+    expect_error(Status::invalid_argument, "--taps", [&] { run_bench(group, "--shape 8x8 --job convolve"); });
+    expect_error(Status::invalid_argument, "--job convolve", [&] { run_bench(group, "--shape 8x8 --taps 3"); });
+    expect_error(Status::invalid_argument, "one axis",
+                 [&] { run_bench(group, "--shape 8x8 --job convolve --taps 3 --axes 0,1"); });
+    expect_error(Status::invalid_argument, "axis", [&] { run_bench(group, "--shape 8x8 --axes 2"); });
     expect_error(Status::failure, "cannot write", [&] { run_bench(group, "--shape 8 --json /dev/null/a.json"); });
   });
 }
