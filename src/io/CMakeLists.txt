@@ -14,6 +14,7 @@ add_library(fleetfft_io STATIC
   hdf5.cpp
   output_file.cpp
   pieces.cpp
+  scalars.cpp
   selection.cpp
   staging.cpp)
 target_link_libraries(fleetfft_io PUBLIC fleetfft_internal HDF5::HDF5)

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "io/attributes.hpp"
+#include "io/text.hpp"
 #include "support/fail.hpp"
 #include "support/names.hpp"
 
@@ -18,15 +19,22 @@ constexpr const char* kVersionAttribute = "fleetfft_format";
 std::string content_of(const Conventions& conventions) { return conventions.is_spectrum ? "spectrum" : "field"; }
 
 std::string kinds_of(const Conventions& conventions) {
-  return fmt::format("{}", fmt::join(std::vector<std::string>(conventions.axes.size(), "dft"), ","));
+  std::vector<std::string> words;
+  words.reserve(conventions.kinds.size());
+  for (const Kind kind : conventions.kinds) words.push_back(name_of(kind));
+  return fmt::format("{}", fmt::join(words, ","));
+}
+
+template <class Value>
+Value choose(const std::string& attribute, const std::string& text, const std::map<std::string, Value>& choices) {
+  const auto found = choices.find(text);
+  if (found == choices.end()) refuse("the attribute {} has '{}', which this fleetfft does not know", attribute, text);
+  return found->second;
 }
 
 template <class Value>
 Value read_choice(hid_t dataset, const std::string& attribute, const std::map<std::string, Value>& choices) {
-  const std::string text = read_text(dataset, attribute);
-  const auto found = choices.find(text);
-  if (found == choices.end()) refuse("the attribute {} is '{}', which this fleetfft does not know", attribute, text);
-  return found->second;
+  return choose(attribute, read_text(dataset, attribute), choices);
 }
 
 void read_transform(hid_t dataset, Conventions& conventions) {
@@ -36,14 +44,38 @@ void read_transform(hid_t dataset, Conventions& conventions) {
     conventions.axes.push_back(static_cast<int>(axis));
   }
   conventions.norm = read_choice(dataset, "norm", names<Norm>());
-  read_choice<bool>(dataset, "kinds", {{kinds_of(conventions), true}});
+  for (const std::string& kind : split_and_trim(read_text(dataset, "kinds"), ","))
+    conventions.kinds.push_back(choose("kinds", kind, names<Kind>()));
+  conventions.lengths = read_integers(dataset, "lengths");
+  if (conventions.kinds.size() != conventions.axes.size() || conventions.lengths.size() != conventions.axes.size())
+    refuse("the attributes axes, kinds and lengths have {}, {} and {} entries; they must have equally many",
+           conventions.axes.size(), conventions.kinds.size(), conventions.lengths.size());
 }
 
 }  // namespace
 
-Shape Conventions::stored_shape() const {
+void Conventions::add_axis(int axis, Kind kind, Index length) {
+  axes.push_back(axis);
+  kinds.push_back(kind);
+  lengths.push_back(length);
+}
+
+std::optional<std::size_t> Conventions::entry_of(int axis) const {
+  const auto found = std::find(axes.begin(), axes.end(), axis);
+  if (found == axes.end()) return std::nullopt;
+  return found - axes.begin();
+}
+
+std::optional<int> Conventions::last_dft_axis() const {
+  for (std::size_t entry = axes.size(); entry-- > 0;)
+    if (kinds[entry] == Kind::dft) return axes[entry];
+  return std::nullopt;
+}
+
+Shape Conventions::spectrum_shape() const {
   Shape shape = real_shape;
-  if (is_spectrum && domain == Domain::real) shape[axes.back()] = shape[axes.back()] / 2 + 1;
+  for (std::size_t entry = 0; entry < axes.size(); ++entry) shape[axes[entry]] = lengths[entry];
+  if (const std::optional<int> halved = halved_axis()) shape[*halved] = shape[*halved] / 2 + 1;
   return shape;
 }
 
@@ -51,7 +83,8 @@ std::string Conventions::text() const {
   std::string text =
       is_spectrum ? fmt::format("spectrum of a {} {} field", name_of(domain), name_of(real_shape)) : content_of(*this);
   if (!axes.empty())
-    text += fmt::format("; axes {}; kinds {}; norm {}", fmt::join(axes, ","), kinds_of(*this), name_of(norm));
+    text += fmt::format("; axes {}; kinds {}; lengths {}; norm {}", fmt::join(axes, ","), kinds_of(*this),
+                        fmt::join(lengths, ","), name_of(norm));
   return text + fmt::format("; box {:g}; format {}", fmt::join(box, ","), kFormatVersion);
 }
 
@@ -64,6 +97,7 @@ void write_conventions(hid_t dataset, const Conventions& conventions) {
   if (conventions.axes.empty()) return;
   write_attribute(dataset, "axes", std::vector<Index>(conventions.axes.begin(), conventions.axes.end()));
   write_attribute(dataset, "kinds", kinds_of(conventions));
+  write_attribute(dataset, "lengths", conventions.lengths);
   write_attribute(dataset, "norm", name_of(conventions.norm));
 }
 
@@ -95,16 +129,15 @@ std::optional<Conventions> select_conventions(const Conventions& whole, const Se
   for (std::size_t axis = 0; axis < selection.size(); ++axis) {
     const Slice& slice = selection[axis];
     const bool is_whole = slice == Slice{.count = stored[axis]};
-    if (!is_whole && whole.is_spectrum && std::count(whole.axes.begin(), whole.axes.end(), axis) != 0)
-      return std::nullopt;
+    if (!is_whole && whole.is_spectrum && whole.entry_of(static_cast<int>(axis))) return std::nullopt;
     axis_in_part.push_back(static_cast<int>(part.real_shape.size()));
     if (slice.dropped) continue;
     const double fraction = static_cast<double>(slice.count * std::abs(slice.step)) / static_cast<double>(stored[axis]);
     part.real_shape.push_back(is_whole ? whole.real_shape[axis] : slice.count);
     part.box.push_back(whole.box[axis] * fraction);
   }
-  if (whole.is_spectrum)
-    for (const int axis : whole.axes) part.axes.push_back(axis_in_part[axis]);
+  for (std::size_t entry = 0; whole.is_spectrum && entry < whole.axes.size(); ++entry)
+    part.add_axis(axis_in_part[whole.axes[entry]], whole.kinds[entry], whole.lengths[entry]);
   return part;
 }
 

@@ -19,11 +19,21 @@ struct Conventions {
   Domain domain = Domain::real;  // of the field, also where this describes its spectrum
   Shape real_shape{};            // of the field, likewise
   std::vector<double> box{};     // a length for each axis
-  std::vector<int> axes{};       // of the transform that made the data, if one did; a real one halves the last
+  std::vector<int> axes{};       // of the transform that made the data, if one did
+  std::vector<Kind> kinds{};     // one for each of `axes`
+  Shape lengths{};               // likewise: what the field was padded or cropped to
   Norm norm = Norm::backward;
 
-  Shape stored_shape() const;
-  Domain stored_domain() const { return is_spectrum ? Domain::complex : domain; }
+  void add_axis(int axis, Kind kind, Index length);
+  // Its place in `axes`, `kinds` and `lengths`, if it is transformed.
+  std::optional<std::size_t> entry_of(int axis) const;
+  std::optional<int> last_dft_axis() const;
+  std::optional<int> halved_axis() const { return domain == Domain::real ? last_dft_axis() : std::nullopt; }
+
+  Shape spectrum_shape() const;
+  Domain spectrum_domain() const { return last_dft_axis() ? Domain::complex : domain; }
+  Shape stored_shape() const { return is_spectrum ? spectrum_shape() : real_shape; }
+  Domain stored_domain() const { return is_spectrum ? spectrum_domain() : domain; }
   std::string text() const;
   bool operator==(const Conventions&) const = default;
 };

@@ -12,6 +12,17 @@
 namespace fleetfft::io {
 namespace {
 
+Handle make_scalar_type(Precision precision) {
+  const std::string action = "create a type";
+  Handle type(H5Tcopy(precision == Precision::f64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT), action);
+  if (precision != Precision::f16) return type;
+  // HDF5 has no float16 of its own before 1.14.4. This is how h5py makes one.
+  check_hdf5(H5Tset_fields(type, /*spos=*/15, /*epos=*/10, /*esize=*/5, /*mpos=*/0, /*msize=*/10), action);
+  check_hdf5(H5Tset_size(type, sizeof(Half)), action);
+  check_hdf5(H5Tset_ebias(type, 15), action);
+  return type;
+}
+
 StoredType classify_scalar(hid_t type) {
   const std::size_t bits = 8 * H5Tget_size(type);
   const auto real = [](const std::string& name, Precision precision) {
@@ -19,6 +30,7 @@ StoredType classify_scalar(hid_t type) {
   };
   switch (H5Tget_class(type)) {
     case H5T_FLOAT:
+      if (H5Tequal(type, make_scalar_type(Precision::f16)) > 0) return real("f16", Precision::f16);
       return real(fmt::format("f{}", bits), bits <= 32 ? Precision::f32 : Precision::f64);
     case H5T_INTEGER:
       return real(fmt::format("{}int{}", H5Tget_sign(type) == H5T_SGN_NONE ? "u" : "", bits), Precision::f64);
@@ -76,8 +88,8 @@ StoredType type_of_dataset(hid_t dataset) {
 
 Handle make_memory_type(Element element, const MemberNames& members) {
   const std::string action = "create a type";
-  const hid_t scalar = element.precision == Precision::f32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-  if (element.domain == Domain::real) return {H5Tcopy(scalar), action};
+  Handle scalar = make_scalar_type(element.precision);
+  if (element.domain == Domain::real) return scalar;
   Handle compound(H5Tcreate(H5T_COMPOUND, element.bytes()), action);
   check_hdf5(H5Tinsert(compound, members[0].c_str(), 0, scalar), action);
   check_hdf5(H5Tinsert(compound, members[1].c_str(), element.bytes() / 2, scalar), action);

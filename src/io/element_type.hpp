@@ -8,6 +8,7 @@
 
 #include "fleetfft/options.hpp"
 #include "io/hdf5.hpp"
+#include "io/scalars.hpp"
 
 namespace fleetfft::io {
 
@@ -16,9 +17,9 @@ struct Element {
   Domain domain = Domain::real;
   Precision precision = Precision::f64;
 
-  std::size_t bytes() const {
-    return (precision == Precision::f32 ? sizeof(float) : sizeof(double)) * (domain == Domain::real ? 1 : 2);
-  }
+  std::size_t parts() const { return domain == Domain::real ? 1 : 2; }
+  std::size_t bytes() const { return parts() * scalar_bytes(precision); }
+  Scalars scalars(void* dense, std::size_t points) const { return {dense, points * parts(), precision}; }
   bool operator==(const Element&) const = default;
 };
 

@@ -55,7 +55,8 @@ FieldReader::Part::Part(const std::string& field) : name(parse_field_name(field)
   require_addressable(shape, *type.element, name.text());
 }
 
-void FieldReader::Part::read(const Box& piece, Element element, void* dense) const {
+void FieldReader::Part::read_stored(const Box& piece, void* dense) const {
+  const Element element = *type.element;
   // A hyperslab only ascends, so an axis with a negative step is read from its far end and then reversed.
   Hyperslab slab;
   int axis = 0;
@@ -76,6 +77,16 @@ void FieldReader::Part::read(const Box& piece, Element element, void* dense) con
     if (selection[stored_axis].step < 0)
       reverse_blocks(static_cast<std::byte*>(dense), total_bytes, slab.count[stored_axis], block_bytes);
   }
+}
+
+// HDF5 would convert too, but it hides an overflow, and is very slow with float16.
+Peak FieldReader::Part::read(const Box& piece, Precision precision, void* dense) const {
+  const bool converts = precision != type.element->precision;
+  std::vector<std::byte> unconverted(converts ? piece.points() * type.element->bytes() : 0);
+  const Scalars stored = type.element->scalars(converts ? unconverted.data() : dense, piece.points());
+  read_stored(piece, stored.data);
+  if (converts) convert(stored, dense, precision);
+  return peak_of(stored);
 }
 
 FieldReader::FieldReader(const Communicator& world, const std::string& field,
@@ -108,6 +119,11 @@ void FieldReader::load_conventions() {
 }
 
 Element FieldReader::element() const {
+  const Element stored = stored_element();
+  return {stored.domain, std::max(stored.precision, Precision::f32)};
+}
+
+Element FieldReader::stored_element() const {
   const Element first = *parts_.front().type.element;
   if (parts_.size() == 1) return first;
   return {Domain::complex, std::max(first.precision, parts_.back().type.element->precision)};
@@ -119,36 +135,49 @@ std::vector<std::filesystem::path> FieldReader::files() const {
   return all;
 }
 
-void FieldReader::read(const Box& piece, Element element, void* dense) const {
+Peak FieldReader::read(const Box& piece, Element element, void* dense) const {
   if (element.domain == Domain::real && this->element().domain == Domain::complex)
     refuse("{} is complex, and a real field is needed", name());
-  if (element.domain == parts_.front().type.element->domain) return parts_.front().read(piece, element, dense);
+  if (element.domain == parts_.front().type.element->domain)
+    return parts_.front().read(piece, element.precision, dense);
 
-  const Element scalar{Domain::real, element.precision};
-  const std::size_t scalar_bytes = scalar.bytes();
+  const std::size_t bytes = scalar_bytes(element.precision);
   const std::size_t points = piece.points();
-  std::vector<std::byte> values(points * scalar_bytes);
+  std::vector<std::byte> values(points * bytes);
   std::memset(dense, 0, points * element.bytes());
+  Peak peak;
   for (std::size_t member = 0; member < parts_.size(); ++member) {
-    parts_[member].read(piece, scalar, values.data());
+    peak.include(parts_[member].read(piece, element.precision, values.data()));
     for (std::size_t point = 0; point < points; ++point)
-      std::memcpy(static_cast<std::byte*>(dense) + (2 * point + member) * scalar_bytes, &values[point * scalar_bytes],
-                  scalar_bytes);
+      std::memcpy(static_cast<std::byte*>(dense) + (2 * point + member) * bytes, &values[point * bytes], bytes);
   }
+  return peak;
 }
 
-void FieldReader::read(const Layout& layout, Element element, Buffer& buffer) const {
+Peak FieldReader::read(const Layout& layout, Element element, Buffer& buffer) const {
+  Peak mine;
   world_.agree([&] {
-    const Pieces pieces(layout.box, element.bytes());
+    const Pieces pieces(layout.box, std::max(element.bytes(), stored_element().bytes()));
     Staging staging(buffer, layout, element.bytes());
     std::vector<std::byte> dense;
     for (Index index = 0; index < pieces.count(); ++index) {
       const Box piece = pieces[index];
       dense.resize(piece.points() * element.bytes());
-      read(piece, element, dense.data());
+      mine.include(read(piece, element, dense.data()));
       staging.upload(piece, dense.data());
     }
   });
+  const Peak all{world_.reduce_all(mine.largest, MPI_MAX), world_.reduce_all(mine.all_finite ? 1 : 0, MPI_MIN) != 0};
+  require_fit(all.largest, element.precision);
+  return all;
+}
+
+void FieldReader::require_fit(double largest, Precision precision) const {
+  const NormalRange range = normal_range(precision);
+  if (precision >= stored_element().precision || range.holds(largest)) return;
+  refuse("{} does not fit {}: its largest magnitude is {:.5g}, outside {:.5g} to {:.5g}; use --precision {}", name(),
+         name_of(precision), largest, range.smallest, range.largest,
+         name_of(normal_range(Precision::f32).holds(largest) ? Precision::f32 : Precision::f64));
 }
 
 void require_same(const Communicator& world, const std::string& subject, const std::string& text) {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "io/pieces.hpp"
-#include "io/staging.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft::io {
@@ -105,11 +104,6 @@ void FieldWriter::write(const Box& box, const PieceSource& source) {
   world_.agree([&] {
     if (file_) file_->publish();
   });
-}
-
-void FieldWriter::write(const Layout& layout, Buffer& buffer) {
-  Staging staging(buffer, layout, element_.bytes());
-  write(layout.box, [&](const Box& piece, void* dense) { staging.download(piece, dense); });
 }
 
 void FieldWriter::write_in_turn(const Box& box, const PieceSource& source) const {

@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "fleetfft/array.hpp"
 #include "io/conventions.hpp"
 #include "io/element_type.hpp"
 #include "io/output_file.hpp"
@@ -23,12 +22,12 @@ class FieldWriter {
   FieldWriter(const Communicator& world, const std::string& field, const OverwriteRules& rules);
 
   std::string name() const { return name_.text(); }
+  Element element() const { return element_; }  // once created
 
   // Makes the dataset, and claims its room on the disk.
   void create(const Conventions& conventions, Precision precision);
   // Writes this rank's box, which may be empty, and gives the file its name. The ranks' boxes tile the dataset.
   void write(const Box& box, const PieceSource& source);
-  void write(const Layout& layout, Buffer& buffer);
 
  private:
   void write_in_turn(const Box& box, const PieceSource& source) const;

@@ -1,6 +1,7 @@
 #include "io/staging.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace fleetfft::io {
 
@@ -11,7 +12,7 @@ std::size_t Staging::first_byte(const Box& piece) const {
 
 std::size_t Staging::spanned_bytes(const Box& piece) const {
   const auto last = [&](int axis) { return piece[axis].size() - 1; };
-  return (layout_.offset(last(0), last(1), last(2), last(3)) + 1) * element_bytes_;
+  return (layout_.offset(last(0), last(1), last(2), last(3)) - layout_.origin + 1) * element_bytes_;
 }
 
 // Calls copy(dense offset, padded offset, bytes) for each run of the piece that has no padding inside.
@@ -29,7 +30,7 @@ void Staging::for_each_run(const Box& piece, Copy copy) const {
     for (Index j = 0; j < runs[1]; ++j)
       for (Index k = 0; k < runs[2]; ++k)
         for (Index l = 0; l < runs[3]; ++l, dense += run_bytes)
-          copy(dense, layout_.offset(i, j, k, l) * element_bytes_, run_bytes);
+          copy(dense, (layout_.offset(i, j, k, l) - layout_.origin) * element_bytes_, run_bytes);
 }
 
 void Staging::upload(const Box& piece, const void* dense) {

@@ -30,7 +30,8 @@ class RecordedSpectrum : public InScratchFolder {
     return io::select_conventions(spectrum, io::parse_selection(text, spectrum.stored_shape()));
   }
 
-  const Conventions spectrum{true, Domain::real, {4, 7, 10}, {1, 2, 3}, {2, 1}, Norm::ortho};
+  const std::vector<Kind> kinds{Kind::dct2, Kind::dft};
+  const Conventions spectrum{true, Domain::real, {4, 7, 10}, {1, 2, 3}, {2, 1}, kinds, {10, 6}, Norm::ortho};
   io::Handle dataset;
 };
 
@@ -40,7 +41,8 @@ TEST_F(RecordedSpectrum, HasTheAttributesOfFormatOne) {
   EXPECT_EQ(io::read_text(dataset, "domain"), "real");
   EXPECT_EQ(io::read_integers(dataset, "real_shape"), (Shape{4, 7, 10}));
   EXPECT_EQ(io::read_integers(dataset, "axes"), (Shape{2, 1}));
-  EXPECT_EQ(io::read_text(dataset, "kinds"), "dft,dft");
+  EXPECT_EQ(io::read_text(dataset, "kinds"), "dct2,dft");
+  EXPECT_EQ(io::read_integers(dataset, "lengths"), (Shape{10, 6}));
   EXPECT_EQ(io::read_text(dataset, "norm"), "ortho");
   EXPECT_EQ(io::read_reals(dataset, "box"), (std::vector<double>{1, 2, 3}));
   EXPECT_EQ(io::read_conventions(dataset), spectrum);
@@ -57,10 +59,12 @@ TEST_F(RecordedSpectrum, MayBeEditedWithVariableLengthText) {
 }
 
 TEST_F(RecordedSpectrum, IsRefusedWhereItCouldBeMisread) {
-  replace("real_shape", Shape{4, 9, 10});
+  replace("lengths", Shape{10, 9});
   EXPECT_CONTAINS(read_error(), "its shape is 4x4x10");
+  replace("lengths", Shape{10});
+  EXPECT_CONTAINS(read_error(), "2, 2 and 1 entries");
   replace("kinds", std::string("dft,wavelet"));
-  EXPECT_CONTAINS(read_error(), "'dft,wavelet'");
+  EXPECT_CONTAINS(read_error(), "'wavelet'");
   replace("axes", Shape{3});
   EXPECT_CONTAINS(read_error(), "axes holds 3");
   replace("fleetfft_format", Index{2});
@@ -69,8 +73,9 @@ TEST_F(RecordedSpectrum, IsRefusedWhereItCouldBeMisread) {
 
 TEST_F(RecordedSpectrum, FollowsASelectionAlongOtherAxes) {
   EXPECT_EQ(select("..."), spectrum);
-  EXPECT_EQ(select("1"), (Conventions{true, Domain::real, {7, 10}, {2, 3}, {1, 0}, Norm::ortho}));
-  EXPECT_EQ(select(":2"), (Conventions{true, Domain::real, {2, 7, 10}, {0.5, 2, 3}, {2, 1}, Norm::ortho}));
+  EXPECT_EQ(select("1"), (Conventions{true, Domain::real, {7, 10}, {2, 3}, {1, 0}, kinds, {10, 6}, Norm::ortho}));
+  EXPECT_EQ(select(":2"),
+            (Conventions{true, Domain::real, {2, 7, 10}, {0.5, 2, 3}, {2, 1}, kinds, {10, 6}, Norm::ortho}));
   EXPECT_EQ(select("...,:5"), std::nullopt);
 }
 

@@ -69,6 +69,14 @@ std::set<std::string> files_in(const fs::path& folder) {
   return names;
 }
 
+Handle float16_type() {
+  Handle type(H5Tcopy(H5T_IEEE_F32LE), "copy a type");
+  H5Tset_fields(type, 15, 10, 5, 0, 10);
+  H5Tset_size(type, 2);
+  H5Tset_ebias(type, 15);
+  return type;
+}
+
 Handle compound_type(hid_t scalar, const char* real, const char* imaginary) {
   const std::size_t bytes = H5Tget_size(scalar);
   Handle type(H5Tcreate(H5T_COMPOUND, 2 * bytes), "create a compound");

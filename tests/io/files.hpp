@@ -31,6 +31,7 @@ std::filesystem::path source_folder();
 std::string file_bytes(const std::filesystem::path& file);
 std::set<std::string> files_in(const std::filesystem::path& folder);
 
+io::Handle float16_type();
 io::Handle compound_type(hid_t scalar, const char* real = "r", const char* imaginary = "i");
 io::Handle open_dataset(const std::string& file, const std::string& dataset, unsigned access = H5F_ACC_RDONLY);
 

@@ -38,14 +38,6 @@ class Reader : public InScratchFolder {
   const Communicator alone{};
 };
 
-io::Handle float16_type() {
-  io::Handle type(H5Tcopy(H5T_IEEE_F32LE), "copy a type");
-  H5Tset_fields(type, 15, 10, 5, 0, 10);
-  H5Tset_size(type, 2);
-  H5Tset_ebias(type, 15);
-  return type;
-}
-
 TEST_F(Reader, ConvertsEveryRealType) {
   const Field field = field_r({4, 6, 5});
   const io::Handle half = float16_type();
