@@ -9,6 +9,8 @@ add_subdirectory(examples)
 
 add_executable(fleetfft_command
   compare.cpp
+  convolve.cpp
+  file_job.cpp
   file_transform.cpp
   forward.cpp
   generate.cpp

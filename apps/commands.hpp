@@ -9,6 +9,7 @@ namespace fleetfft {
 
 void add_forward_command(CLI::App& app, const Communicator& world);
 void add_inverse_command(CLI::App& app, const Communicator& world);
+void add_convolve_command(CLI::App& app, const Communicator& world);
 void add_generate_command(CLI::App& app, const Communicator& world);
 void add_info_command(CLI::App& app, const Communicator& world);
 void add_compare_command(CLI::App& app, const Communicator& world);

@@ -23,6 +23,26 @@ std::optional<Number> parse_positive(const std::string& text) {
   return value && *value > 0 && std::isfinite(*value) ? value : std::nullopt;
 }
 
+// `expected` completes "'text' is not ...".
+Shape parse_positives(const std::string& text, const char* expected) {
+  Shape lengths;
+  for (const std::string& item : split_list(text)) {
+    const auto length = parse_positive<Index>(item);
+    if (!length) refuse("'{}' is not {}", text, expected);
+    lengths.push_back(*length);
+  }
+  return lengths;
+}
+
+// "dct-ii" and "dct 2" become "dct2".
+std::string plain_kind_name(std::string name) {
+  std::erase_if(name, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
+  const std::map<std::string, std::string> digits{{"i", "1"}, {"ii", "2"}, {"iii", "3"}, {"iv", "4"}};
+  const std::string family = name.substr(0, 3);
+  const auto digit = digits.find(name.substr(family.size()));
+  return digit == digits.end() ? name : family + digit->second;
+}
+
 }  // namespace
 
 Options CommonOptions::plan_options() const {
@@ -46,20 +66,31 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
       command, "--grid", "PxQ", [&options](const std::string& text) { options.grid = parse_grid(text); },
       "Ranks along the first and second axis");
   add_enum_option<Transport>(command, "--transport", options.transport, "How ranks exchange data");
-  add_enum_option<Precision>(command, "--precision", options.precision, "Precision of the arithmetic and the result");
+  add_enum_option<Precision>(command, "--precision", options.precision,
+                             "Precision of the result; f16 is computed in f32");
   command.add_flag("-q,--quiet", options.quiet, "Print no summary");
 }
 
 Shape parse_shape(const std::string& text) {
-  Shape shape;
-  for (const std::string& item : split_list(text)) {
-    const auto length = parse_positive<Index>(item);
-    if (!length) refuse("'{}' is not a shape: give positive lengths as in 512x512x256, or 512 for a cube", text);
-    shape.push_back(*length);
-  }
+  Shape shape = parse_positives(text, "a shape: give positive lengths as in 512x512x256, or 512 for a cube");
   if (shape.size() > kMaxAxes) refuse("the shape {} has {} axes; the most is {}", text, shape.size(), kMaxAxes);
   if (shape.size() == 1 && text.back() != ',') shape.resize(3, Index{shape[0]});
   return shape;
+}
+
+Shape parse_lengths(const std::string& text) {
+  return parse_positives(text, "a list of lengths: give --lengths positive integers, as in 512,384");
+}
+
+std::vector<Kind> parse_kinds(const std::string& text) {
+  std::vector<Kind> kinds;
+  for (const std::string& item : split_list(text)) {
+    const auto kind = names<Kind>().find(plain_kind_name(item));
+    if (kind == names<Kind>().end())
+      refuse("--kinds has '{}'; the kinds are dft, dct1 to dct4 and dst1 to dst4, between commas", item);
+    kinds.push_back(kind->second);
+  }
+  return kinds;
 }
 
 Grid parse_grid(const std::string& text) {

@@ -49,6 +49,10 @@ void add_enum_option(CLI::App& command, const std::string& name, Target& target,
 
 // "512x512x256" or "512,512,256". A lone "512" is a cube, and "512," is a line.
 Shape parse_shape(const std::string& text);
+// "512,384" or "512x384".
+Shape parse_lengths(const std::string& text);
+// "dft,dct2" or "DFT, DCT-II".
+std::vector<Kind> parse_kinds(const std::string& text);
 // "2x4" or "2,4".
 Grid parse_grid(const std::string& text);
 // "1,2" or "-1", given to `option`.

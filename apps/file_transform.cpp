@@ -1,87 +1,109 @@
 #include "file_transform.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <numeric>
 
 #include "fleetfft/plan.hpp"
-#include "io/field_writer.hpp"
-#include "stopwatch.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
+namespace {
 
-std::vector<int> TransformOptions::axes_for(const Shape& shape) const {
-  const auto count = static_cast<int>(shape.size());
-  std::vector<int> chosen(axes.empty() ? count : 0);
-  std::iota(chosen.begin(), chosen.end(), 0);
-  for (const int given : axes) {
-    if (given < -count || given >= count)
-      refuse("--axes has {}, but the shape {} has axes 0 to {}", given, name_of(shape), count - 1);
-    const int axis = (given + count) % count;
-    if (std::count(chosen.begin(), chosen.end(), axis) != 0) refuse("--axes has axis {} twice", axis);
-    chosen.push_back(axis);
-  }
-  return chosen;
+template <class Value>
+void override_each(std::vector<Value>& values, const std::vector<Value>& given, const char* option,
+                   const std::vector<int>& axes) {
+  if (given.size() == 1)
+    std::fill(values.begin(), values.end(), given.front());
+  else if (given.size() == values.size())
+    values = given;
+  else if (!given.empty())
+    refuse("{} has {} entries, but the transformed axes are {}; give one for each, or one for all", option,
+           given.size(), fmt::join(axes, ","));
+}
+
+Shape along(const Shape& shape, const std::vector<int>& axes) {
+  Shape lengths(axes.size());
+  std::transform(axes.begin(), axes.end(), lengths.begin(), [&](int axis) { return shape[axis]; });
+  return lengths;
+}
+
+Options plan_options_for(const Shape& input_shape, const io::Conventions& result, const TransformOptions& flags) {
+  Options options = flags.common.plan_options();
+  options.axes = result.axes;
+  options.kinds = result.kinds;
+  options.lengths = result.lengths;
+  options.norm = result.norm;
+  options.tensor_cores = flags.tensor_cores;
+  options.directions = result.is_spectrum ? Directions::forward : Directions::inverse;
+  if (!result.is_spectrum && input_shape != result.spectrum_shape())
+    options.spectrum_lengths = along(input_shape, result.axes);
+  // Padding and cropping move the points, which one buffer could do only by way of as much workspace.
+  options.in_place = options.spectrum_lengths.empty() && result.lengths == along(result.real_shape, result.axes);
+  options.overwrite_input = !options.in_place;
+  return options;
+}
+
+std::string way_to_scale_down(const io::Conventions& result) {
+  const Norm scaled = result.is_spectrum ? Norm::forward : Norm::backward;
+  return result.norm == scaled ? FileJob::kScaleTheInput : "use --norm " + name_of(scaled);
+}
+
+}  // namespace
+
+void TransformOptions::override_in(io::Conventions& transform) const {
+  override_each(transform.kinds, kinds, "--kinds", transform.axes);
+  override_each(transform.lengths, lengths, "--lengths", transform.axes);
+  transform.norm = norm.value_or(transform.norm);
 }
 
 void add_transform_options(CLI::App& command, TransformOptions& options) {
-  command.add_option("IN", options.input, "FILE[:DATASET][[SELECTION]], as in 'run.h5:/u[0,...]'")
-      ->type_name("FIELD")
-      ->required();
+  add_input_options(command, options, "The axes to transform (default: all); a real field is halved on the last dft");
   add_output_options(command, options.output);
   add_text_option(
-      command, "--imag", "FIELD", [&options](const std::string& text) { options.imaginary = text; },
-      "The imaginary part of IN, where it is kept apart");
+      command, "--kinds", "K,K,...", [&options](const std::string& text) { options.kinds = parse_kinds(text); },
+      "dft (the default), dct1 to dct4 or dst1 to dst4: one for each transformed axis, or one for all");
   add_text_option(
-      command, "--axes", "A,B,...",
-      [&options](const std::string& text) { options.axes = parse_integers(text, "--axes"); },
-      "The axes to transform (default: all); a real transform halves the last one given");
+      command, "--lengths", "N,N,...", [&options](const std::string& text) { options.lengths = parse_lengths(text); },
+      "Lengths of the transforms, as NumPy's n and s: IN is padded with zeros or cropped");
   add_enum_option<Norm>(command, "--norm", options.norm, "Which direction is scaled by 1/N (default: backward)");
+  command.add_flag("--tensor-cores", options.tensor_cores, "With --precision f16: butterflies on tensor cores");
   add_common_options(command, options.common);
 }
 
-void transform_file(const Communicator& world, const io::FieldReader& input, io::Conventions result,
+void transform_file(const Communicator& world, const io::FieldReader& input, const io::Conventions& result,
                     const TransformOptions& options) {
   const bool forward = result.is_spectrum;
   const Precision precision = options.common.precision.value_or(input.element().precision);
-  result.box =
-      options.output.box_for(result.real_shape, input.conventions() ? input.conventions()->box : std::vector<double>());
-  io::FieldWriter output(world, options.output.field, {options.output.overwrite, input.files()});
+  FileJob job(world, options, input.files());
 
-  Options plan_options = options.common.plan_options();
-  plan_options.axes = result.axes;
-  plan_options.norm = result.norm;
-  plan_options.in_place = true;
-  plan_options.directions = forward ? Directions::forward : Directions::inverse;
-  Stopwatch stopwatch(world);
+  const Options plan_options = plan_options_for(input.shape(), result, options);
   Plan plan(world.handle(), result.real_shape, result.domain, precision, plan_options);
-  Buffer buffer;
-  world.agree([&] { buffer = plan.make_field(); });
-  const double plan_seconds = stopwatch.lap();
+  Buffer field;
+  Buffer separate_spectrum;
+  world.agree([&] {
+    field = plan.make_field();
+    if (!plan_options.in_place) separate_spectrum = plan.make_spectrum();
+  });
+  Buffer& spectrum = plan_options.in_place ? field : separate_spectrum;
+  job.create_output(result, precision);
 
-  output.create(result, precision);
-  const double create_seconds = stopwatch.lap();
-
-  const io::Element input_element{forward ? result.domain : Domain::complex, precision};
-  input.read(forward ? plan.field_layout() : plan.spectrum_layout(), input_element, buffer);
-  const double read_seconds = stopwatch.lap();
-
-  if (forward)
-    plan.forward(buffer.data(), buffer.data());
-  else
-    plan.inverse(buffer.data(), buffer.data());
-  world.agree([&] { plan.synchronize(); });
-  const double transform_seconds = stopwatch.lap();
-
-  output.write(forward ? plan.spectrum_layout() : plan.field_layout(), buffer);
-  const double write_seconds = create_seconds + stopwatch.lap();
-
-  if (world.rank() == 0 && !options.common.quiet)
-    fmt::print(stderr, "{} {} {} -> {} on {}; plan {:.3f} s, read {:.3f} s, transform {:.3f} s, write {:.3f} s\n",
-               name_of(forward ? Direction::forward : Direction::inverse), name_of(input.shape()),
-               io::name_of_element(input_element), output.name(), plan.summary(), plan_seconds, read_seconds,
-               transform_seconds, write_seconds);
+  const io::Element element{forward ? result.domain : result.spectrum_domain(), precision};
+  job.read(input, forward ? plan.field_layout() : plan.spectrum_layout(), element, forward ? field : spectrum);
+  job.compute([&] {
+    if (forward)
+      plan.forward(field.data(), spectrum.data());
+    else
+      plan.inverse(spectrum.data(), field.data());
+    world.agree([&] { plan.synchronize(); });
+  });
+  job.write(forward ? plan.spectrum_layout() : plan.field_layout(), forward ? spectrum : field,
+            way_to_scale_down(result));
+  job.print_summary(fmt::format("{} {} {}", name_of(forward ? Direction::forward : Direction::inverse),
+                                name_of(input.shape()), io::name_of_element(element)),
+                    plan.summary());
   plan.close();
 }
 

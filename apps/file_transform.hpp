@@ -1,35 +1,29 @@
-// What `forward` and `inverse` share: their arguments, and the way from file to file.
+// What `forward` and `inverse` share.
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "common_options.hpp"
+#include "file_job.hpp"
 #include "io/conventions.hpp"
-#include "io/field_reader.hpp"
-#include "output_options.hpp"
 
 namespace fleetfft {
 
-struct TransformOptions {
-  std::string input;
-  std::optional<std::string> imaginary;
-  std::vector<int> axes;  // as given
+struct TransformOptions : JobOptions {
+  std::vector<Kind> kinds;  // as given: none, one for all axes, or one for each
+  Shape lengths;            // likewise
   std::optional<Norm> norm;
-  OutputOptions output;
-  CommonOptions common;
+  bool tensor_cores = false;
 
-  // The axes given, or else all, counted from the first. Their order is kept: a real transform halves the last.
-  std::vector<int> axes_for(const Shape& shape) const;
+  // Puts the kinds, lengths and norm that were given in place of those of `transform`, which has one of each an axis.
+  void override_in(io::Conventions& transform) const;
 };
 
-// Adds IN, --imag, --axes and --norm, with the output's and the common options.
+// Adds --kinds, --lengths, --norm and --tensor-cores, with the input's, the output's and the common options.
 void add_transform_options(CLI::App& command, TransformOptions& options);
 
-// Collective. Writes the transform of `input` that `result` describes: forward where that is a spectrum. The box is
-// filled in here.
-void transform_file(const Communicator& world, const io::FieldReader& input, io::Conventions result,
+// Collective. Writes the transform of `input` that `result` describes: forward where that is a spectrum.
+void transform_file(const Communicator& world, const io::FieldReader& input, const io::Conventions& result,
                     const TransformOptions& options);
 
 }  // namespace fleetfft

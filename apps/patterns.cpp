@@ -29,10 +29,8 @@ void fill_scalars(const Box& piece, Domain domain, Scalar* next, const Value& va
 
 template <class Value>
 void fill_piece(const Box& piece, io::Element element, void* dense, const Value& value_at) {
-  if (element.precision == Precision::f32)
-    fill_scalars(piece, element.domain, static_cast<float*>(dense), value_at);
-  else
-    fill_scalars(piece, element.domain, static_cast<double*>(dense), value_at);
+  io::with_scalar_type(element.precision, dense,
+                       [&](auto* scalars) { fill_scalars(piece, element.domain, scalars, value_at); });
 }
 
 // The SplitMix64 sequence, which can be entered at any position.
