@@ -1,8 +1,12 @@
 add_executable(command_tests
   bad_input_test.cpp
   command.cpp
+  convolve_test.cpp
+  kinds_test.cpp
   large_test.cpp
+  lengths_test.cpp
   options_test.cpp
+  range_test.cpp
   samples_test.cpp
   tools_test.cpp
   transform_test.cpp)

@@ -60,9 +60,15 @@ TEST_F(BadInput, OutputLargerThanTheDiskOrTheLimitOnFiles) {
 }
 
 TEST_F(BadInput, OptionsThatDoNotFitTheField) {
-  expect_forward_refused(1, "in.h5 out.h5 --axes 3", "has axes 0 to 2");
-  expect_forward_refused(1, "in.h5 out.h5 --axes 2,-1", "axis 2 twice");
+  expect_forward_refused(1, "in.h5 out.h5 --axes 3", "axis 3 is out of range");
+  expect_forward_refused(1, "in.h5 out.h5 --axes 2,-1", "axis 2 is repeated");
   expect_forward_refused(1, "in.h5 out.h5 --box 1,2", "--box has 2 lengths");
+  expect_forward_refused(1, "in.h5 out.h5 --kinds dct2,dft",
+                         "--kinds has 2 entries, but the transformed axes are 0,1,2");
+  expect_forward_refused(1, "in.h5 out.h5 --axes 1 --lengths 8,8", "--lengths has 2 entries");
+  expect_forward_refused(2, "'in.h5[:1]' out.h5 --kinds dct1", "length 1");
+  expect_forward_refused(2, "in.h5 out.h5 --tensor-cores", "f16");
+  expect_refusal(1, "fleetfft inverse in.h5 out.h5 --kinds dct2 --real-length 18", "none of the kinds is dft");
   expect_refusal(1, "fleetfft inverse in.h5 out.h5 --real-length 10", "a length of 18 or 19");
 }
 

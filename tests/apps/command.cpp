@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <iterator>
@@ -56,6 +57,14 @@ void Command::expect_refusal(int ranks, const std::string& line, const std::stri
   EXPECT_TRUE(outcome.errors.starts_with("fleetfft: ")) << outcome.errors;
   EXPECT_EQ(std::count(outcome.errors.begin(), outcome.errors.end(), '\n'), 1) << outcome.errors;
   EXPECT_TRUE(all_file_bytes() == files) << "a file was made, changed or removed";
+}
+
+void Command::expect_field(const std::string& file, const Field& expected, Domain domain, Precision precision,
+                           const std::string& dataset) {
+  const io::Handle half = float16_type();
+  const hid_t scalar = std::array<hid_t, 3>{half, H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE}[static_cast<int>(precision)];
+  EXPECT_TRUE(has_type(file, dataset, domain == Domain::real ? scalar : hid_t{compound_type(scalar)})) << file;
+  EXPECT_LE(relative_error(read_dataset(file, dataset), expected), tolerance(precision)) << file;
 }
 
 }  // namespace fleetfft::test

@@ -24,6 +24,9 @@ class Command : public InScratchFolder {
   static Outcome succeed(int ranks, const std::string& line);
   // Expects one message that contains `cause`, a failure on every rank, and no file made, changed or removed.
   static void expect_refusal(int ranks, const std::string& line, const std::string& cause);
+  // Expects a dataset of this type, whose values are within the precision's tolerance of `expected`.
+  static void expect_field(const std::string& file, const Field& expected, Domain domain, Precision precision,
+                           const std::string& dataset = "/field");
 };
 
 }  // namespace fleetfft::test

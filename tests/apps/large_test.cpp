@@ -24,7 +24,7 @@ using LargeRoundTrip = Large;
 TEST_P(LargeImpulse, GivesOnesToTheLastPlane) {
   constexpr hsize_t kPlanes = 512;
   constexpr hsize_t kRows = 512;
-  constexpr hsize_t kColumns = 1029;  // 3 * 7^3
+  constexpr hsize_t kColumns = 1025;
   const io::Handle type = compound_type(H5T_NATIVE_DOUBLE);
   write_dataset("in.h5", "/u", {{kPlanes, kRows, kColumns}, {}}, type, {1, kRows, kColumns});
   std::vector<std::complex<double>> plane(kRows * kColumns);

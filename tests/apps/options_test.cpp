@@ -16,6 +16,19 @@ TEST(OptionValues, Shapes) {
   EXPECT_CONTAINS(error_of([] { parse_shape("2x2x2x2x2"); }), "the most is 4");
 }
 
+TEST(OptionValues, Lengths) {
+  EXPECT_EQ(parse_lengths("512"), Shape{512});
+  EXPECT_EQ(parse_lengths("512, 47"), (Shape{512, 47}));
+  for (const char* text : {"", "0", "8,-1"}) EXPECT_CONTAINS(error_of([&] { parse_lengths(text); }), "positive");
+}
+
+TEST(OptionValues, Kinds) {
+  for (const char* text : {"dft,dct2,dst4", "DFT, DCT-II, DST-IV", "dft,dct_2,dst iv,"})
+    EXPECT_EQ(parse_kinds(text), (std::vector{Kind::dft, Kind::dct2, Kind::dst4})) << text;
+  for (const char* text : {"", "dct", "dct5", "dft-i", "dft dct2"})
+    EXPECT_CONTAINS(error_of([&] { parse_kinds(text); }), "the kinds are dft, dct1 to dct4");
+}
+
 TEST(OptionValues, Grids) {
   EXPECT_EQ(parse_grid("2x4"), (Grid{2, 4}));
   for (const char* text : {"4", "0x4", "2x2x2"}) EXPECT_CONTAINS(error_of([&] { parse_grid(text); }), "is not a grid");

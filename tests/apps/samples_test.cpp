@@ -7,7 +7,6 @@
 
 #include "io/text.hpp"
 #include "tests/apps/command.hpp"
-#include "tests/support/reference.hpp"
 
 namespace fleetfft::test {
 namespace {
@@ -53,13 +52,8 @@ class Samples : public Command {
     if (sample.file.starts_with("hdf5v2") && H5_VERS_MAJOR < 2)
       return expect_refusal(1, "fleetfft forward " + field + " out.h5", "need HDF5 2");
 
-    const int ranks = sample.shape.find('x') == std::string::npos ? 1 : 3;
-    // The library refuses the prime 47, so there the reference transforms the values that come through the program.
-    const bool is_prime = sample.shape == "1x47x47";
-    succeed(ranks, fmt::format("fleetfft forward {} out.h5 --precision f64 --backend host --overwrite {}", field,
-                               is_prime ? "--axes 0" : ""));
-    const Field written = read_dataset("out.h5");
-    const Field spectrum = is_prime ? reference_forward(written, Domain::complex) : written;
+    succeed(3, fmt::format("fleetfft forward {} out.h5 --precision f64 --backend host --overwrite", field));
+    const Field spectrum = read_dataset("out.h5");
     const long double tolerance = 1e-12 * std::sqrt(sample.sum_of_squares);
     EXPECT_LT(std::abs(spectrum.at({}) - sample.sum), tolerance);
     EXPECT_LT(std::abs(spectrum.at(sample.coefficient_at) - sample.coefficient), tolerance);

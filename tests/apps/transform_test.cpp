@@ -7,15 +7,7 @@
 namespace fleetfft::test {
 namespace {
 
-class Transform : public Command {
- protected:
-  static void expect_field(const std::string& file, const Field& expected, Domain domain, Precision precision,
-                           const std::string& dataset = "/field") {
-    const hid_t scalar = precision == Precision::f32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-    EXPECT_TRUE(has_type(file, dataset, domain == Domain::real ? scalar : hid_t{compound_type(scalar)})) << file;
-    EXPECT_LE(relative_error(read_dataset(file, dataset), expected), tolerance(precision)) << file;
-  }
-};
+using Transform = Command;
 
 TEST_F(Transform, RealFieldGoesThereAndBackOnOtherRankCounts) {
   const Field field = random_field({12, 10, 15}, Domain::real, 1);
