@@ -1,10 +1,9 @@
 #include "file_job.hpp"
 
 #include <CLI/CLI.hpp>
-#include <numeric>
 
-#include "fleetfft/plan.hpp"
 #include "io/staging.hpp"
+#include "plan/problem.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -19,18 +18,7 @@ namespace {
 
 }  // namespace
 
-std::vector<int> JobOptions::axes_for(const Shape& shape) const {
-  std::vector<int> chosen = axes;
-  if (chosen.empty()) {
-    chosen.resize(shape.size());
-    std::iota(chosen.begin(), chosen.end(), 0);
-  }
-  // The library refuses an axis that is repeated or out of range. Lengths of 1 keep its other limits out of this.
-  describe(shape, Domain::complex, Precision::f32, {.axes = chosen, .lengths = Shape(chosen.size(), 1)});
-  for (int& axis : chosen)
-    if (axis < 0) axis += static_cast<int>(shape.size());
-  return chosen;
-}
+std::vector<int> JobOptions::axes_for(const Shape& shape) const { return checked_axes(shape, axes); }
 
 void add_input_options(CLI::App& command, JobOptions& options, const std::string& axes_help) {
   command.add_option("IN", options.input, "FILE[:DATASET][[SELECTION]], as in 'run.h5:/u[0,...]'")

@@ -32,20 +32,6 @@ void check_shape(const Shape& shape, Index fields) {
   if (points > kMostPoints) refuse("{} has {:.3g} points; the limit is 2^56", name_of(shape), points);
 }
 
-// In the caller's order, whose last one a real transform halves.
-std::vector<int> checked_axes(const Shape& shape, const std::vector<int>& given) {
-  const int count = static_cast<int>(shape.size());
-  std::vector<int> axes;
-  for (int axis = 0; given.empty() && axis < count; ++axis) axes.push_back(axis);
-  for (const int axis : given) {
-    if (axis < -count || axis >= count) refuse("axis {} is out of range: {} has {} axes", axis, name_of(shape), count);
-    const int index = (axis + count) % count;
-    if (std::count(axes.begin(), axes.end(), index) != 0) refuse("axis {} is repeated", index);
-    axes.push_back(index);
-  }
-  return axes;
-}
-
 template <class Entry>
 void check_count(const char* option, const std::vector<Entry>& entries, std::size_t count, const char* of_what) {
   if (!entries.empty() && entries.size() != count)
@@ -112,6 +98,19 @@ void check_limits(const Problem& problem) {
 }
 
 }  // namespace
+
+std::vector<int> checked_axes(const Shape& shape, const std::vector<int>& given) {
+  const int count = static_cast<int>(shape.size());
+  std::vector<int> axes;
+  for (int axis = 0; given.empty() && axis < count; ++axis) axes.push_back(axis);
+  for (const int axis : given) {
+    if (axis < -count || axis >= count) refuse("axis {} is out of range: {} has {} axes", axis, name_of(shape), count);
+    const int index = (axis + count) % count;
+    if (std::count(axes.begin(), axes.end(), index) != 0) refuse("axis {} is repeated", index);
+    axes.push_back(index);
+  }
+  return axes;
+}
 
 Index Filtering::block() const { return std::accumulate(factors.begin(), factors.end(), Index{1}, std::multiplies()); }
 

@@ -57,6 +57,9 @@ struct Problem {
   double scale(Direction direction) const;
 };
 
+// The axes given, or else all, counted from the first and in the caller's order. Refuses one repeated or out of range.
+std::vector<int> checked_axes(const Shape& shape, const std::vector<int>& given);
+
 // Refuses, by name, whatever is wrong with the request.
 Problem make_problem(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks = 1);
 
