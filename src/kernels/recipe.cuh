@@ -151,14 +151,13 @@ struct SweepRecipe {
         return length;
     }
   }
-  constexpr int fold_sources(Side side) const {
+  constexpr int fold_width(Side side) const {
     const Fold fold = ports[side].fold;
-    const bool pairs = fold == Fold::untangle || fold == Fold::tangle || fold == Fold::rotate || fold == Fold::unrotate;
-    return pairs || fold == Fold::pack ? 2 : 1;
+    return fold == Fold::none || fold == Fold::interleave || fold == Fold::deinterleave || fold == Fold::trim ? 1 : 2;
   }
 
-  // What a block loads of each line before it uses any.
-  constexpr int loaded_items() const { return operation == Operation::pointwise ? points : fold_items(kIn); }
+  // How many of a line's steps one tile takes.
+  constexpr int tile_items(Side side) const { return operation == Operation::pointwise ? points : fold_items(side); }
 
   // On tensor cores four threads share a butterfly.
   constexpr int threads_a_butterfly() const { return tensor_cores != 0 ? 4 : 1; }
@@ -169,7 +168,12 @@ struct SweepRecipe {
 
   // The most points that a thread holds at once.
   constexpr int points_a_thread() const {
-    int most = ports[kIn].staged != 0 ? rounds(ports[kIn].mapping, loaded_items()) * fold_sources(kIn) : 0;
+    int most = 0;
+    for (int index = 0; index < 2; ++index) {
+      const auto side = static_cast<Side>(index);
+      const int held = ports[side].staged * rounds(ports[side].mapping, tile_items(side)) * fold_width(side);
+      most = held > most ? held : most;
+    }
     for (int stage = 0; stage < stages; ++stage) {
       const int width = radices[stage] / threads_a_butterfly();
       const int held = rounds(stage_mapping(stage), points / width) * width;

@@ -30,15 +30,21 @@ struct Sweep : TensorStages<Block> {
     return Block::constant(fine + (exponent & (count - 1))) * Block::constant(fine + (count + coarse));
   }
 
-  // As with a stage's twiddles, those of powers of two are looked up, and the rest are products.
+  // As with a stage's twiddles, those of powers of two are looked up, and the rest are products. Lookups that differ
+  // from lane to lane are slow, so a thread's own is the same in every round.
+  template <Side Which>
   KERNEL_INLINE void turn(const Line& line, int j, int span, int radix, Value* v) const {
+    const int lanes = recipe.stage_mapping(Which == kIn ? 0 : recipe.stages - 1).lanes;
+    const int lane = static_cast<unsigned>(j) % lanes;
     Value w[kLargestRadix];
     Value steps[kLargestRadix];
+    w[0] = root_power(line.turn * lane);
+    if (j != lane) w[0] = w[0] * root_power(line.turn * (j - lane));
     UNROLL
     for (int r = 0; r < radix; ++r) {
       const int low = r & -r;
       if (r != 0 && low == r) steps[r] = root_power(line.turn * (r * span));
-      w[r] = r == 0 ? root_power(line.turn * j) : w[r - low] * steps[low];
+      if (r != 0) w[r] = w[r - low] * steps[low];
       v[r] = v[r] * w[r];
     }
   }
@@ -70,17 +76,18 @@ struct Sweep : TensorStages<Block> {
     UNROLL
     for (int r = 0; r < radix; ++r)
       v[r] = chirped<kIn>(from, j, r * span, recipe.ports[kIn].swaps != 0 ? swapped(v[r]) : v[r]);
-    RECIPE_IF(recipe.ports[kIn].turns != 0) turn(from, j, span, radix, v);
+    RECIPE_IF(recipe.ports[kIn].turns != 0) turn<kIn>(from, j, span, radix, v);
   }
 
   KERNEL_INLINE void write(int line, int j, int span, int radix, Value* v) const {
     if (recipe.ports[kOut].staged == 0 && !this->exists(line)) return;
     const Line to = this->template find<kOut>(line);
-    RECIPE_IF(recipe.ports[kOut].turns != 0) turn(to, j, span, radix, v);
+    RECIPE_IF(recipe.ports[kOut].turns != 0) turn<kOut>(to, j, span, radix, v);
+    UNROLL
+    for (int r = 0; r < radix; ++r) v[r] = chirped<kOut>(to, j, r * span, v[r]);
     UNROLL
     for (int r = 0; r < radix; ++r) {
-      Value value = chirped<kOut>(to, j, r * span, v[r]);
-      RECIPE_IF(recipe.ports[kOut].swaps != 0) value = swapped(value);
+      const Value value = recipe.ports[kOut].swaps != 0 ? swapped(v[r]) : v[r];
       RECIPE_IF(recipe.ports[kOut].staged == 0) this->store(to, j, r * span, value);
       else if (is_staged_point<kOut>(j, r * span)) (this->shared_line(line) + j)[r * span] = value;
     }
@@ -90,54 +97,62 @@ struct Sweep : TensorStages<Block> {
   KERNEL_INLINE void fold_gather(int k, Value* v, Get get) const {
     const FoldStep step = fold_step(recipe, Which, k);
     UNROLL
-    for (int i = 0; i < recipe.fold_sources(Which); ++i) v[i] = step.from[i] == kNoPoint ? Value{} : get(step.from[i]);
+    for (int i = 0; i < recipe.fold_width(Which); ++i) v[i] = step.from[i] == kNoPoint ? Value{} : get(step.from[i]);
+  }
+
+  template <Side Which>
+  KERNEL_INLINE void fold(int k, Value* v) const {
+    const auto* twiddles = static_cast<const Value*>(arguments.ports[Which].fold_twiddles);
+    fold_mix(recipe, Which, k, [&](int index) { return Block::constant(twiddles + index); }, v);
   }
 
   template <Side Which, class Put>
-  KERNEL_INLINE void fold_scatter(int k, const Value* gathered, Put put) const {
-    const auto* twiddles = static_cast<const Value*>(arguments.ports[Which].fold_twiddles);
-    Value v[2] = {gathered[0], gathered[recipe.fold_sources(Which) - 1]};
-    fold_mix(recipe, Which, k, [&](int index) { return Block::constant(twiddles + index); }, v);
+  KERNEL_INLINE void fold_scatter(int k, const Value* v, Put put) const {
     const FoldStep step = fold_step(recipe, Which, k);
     put(step.to[0], v[0]);
-    if (step.to[1] != kNoPoint) put(step.to[1], v[1]);
+    if (recipe.fold_width(Which) == 2 && step.to[1] != kNoPoint) put(step.to[1], v[1]);
   }
 
-  // All loads are issued before the first is used. A pointwise sweep ends here, with a chunk of each line.
+  // Calls body(line, k, registers) for the steps of a fold; a pointwise sweep has a chunk of each line's.
+  template <Side Which, class Body>
+  KERNEL_INLINE void each_step(Body body) const {
+    const bool chunked = recipe.operation == Operation::pointwise;
+    this->deal(recipe.ports[Which].mapping, recipe.tile_items(Which), recipe.fold_width(Which), [&](int line, int k, Value* v) {
+      if (chunked) k += this->tile.first_point;
+      if (!chunked || k < recipe.fold_items(Which)) body(line, k, v);
+    });
+  }
+
+  // Each step of the work is done for all of a thread's points before the next, so that their waits overlap.
   KERNEL_INLINE void stage_in() const {
-    const bool pointwise = recipe.operation == Operation::pointwise;
-    const auto each_item = [&](auto body) {
-      this->deal(recipe.ports[kIn].mapping, recipe.loaded_items(), recipe.fold_sources(kIn), [&](int line, int k, Value* v) {
-        if (pointwise) k += this->tile.first_point;
-        if (!pointwise || k < recipe.fold_items(kIn)) body(line, k, v);
-      });
-    };
-    each_item([&](int line, int k, Value* v) {
+    each_step<kIn>([&](int line, int k, Value* v) {
       const Line from = this->template find<kIn>(line);
       fold_gather<kIn>(k, v, [&](int point) { return this->load(from, point); });
     });
-    each_item([&](int line, int k, Value* v) {
-      RECIPE_IF(pointwise) { fold_out<kIn>(line, k, v); }
-      else {
-        fold_scatter<kIn>(k, v, [&](int point, Value value) { this->shared_line(line)[point] = value; });
-      }
+    each_step<kIn>([&](int line, int k, Value* v) {
+      fold<kIn>(k, v);
+      RECIPE_IF(recipe.operation != Operation::pointwise)
+      fold_scatter<kIn>(k, v, [&](int point, Value value) { this->shared_line(line)[point] = value; });
     });
+    RECIPE_IF(recipe.operation == Operation::pointwise) store_folded<kIn>();
   }
 
   KERNEL_INLINE void stage_out() const {
     this->barrier();
-    this->deal(recipe.ports[kOut].mapping, recipe.fold_items(kOut), 0, [&](int line, int k, Value* /*none*/) {
-      Value v[2];
+    each_step<kOut>([&](int line, int k, Value* v) {
       fold_gather<kOut>(k, v, [&](int point) { return this->shared_line(line)[point]; });
-      fold_out<kOut>(line, k, v);
+      fold<kOut>(k, v);
     });
+    store_folded<kOut>();
   }
 
   template <Side Which>
-  KERNEL_INLINE void fold_out(int line, int k, const Value* v) const {
-    if (!this->exists(line)) return;
-    const Line to = this->template find<kOut>(line);
-    fold_scatter<Which>(k, v, [&](int point, Value value) { this->store(to, point, 0, value); });
+  KERNEL_INLINE void store_folded() const {
+    each_step<Which>([&](int line, int k, const Value* v) {
+      if (!this->exists(line)) return;
+      const Line to = this->template find<kOut>(line);
+      fold_scatter<Which>(k, v, [&](int point, Value value) { this->store(to, point, 0, value); });
+    });
   }
 };
 

@@ -13,6 +13,7 @@ using kernels::divide_up;
 // Instructions for each point, counted in the machine code.
 constexpr double kStageCost = 10;   // twiddle, and the trip through shared memory
 constexpr double kThreadCost = 40;  // finding the line, once a thread
+constexpr double kButterflyCost = 6;  // finding its points and twiddles
 constexpr double kMatrixCost = 100;  // for each butterfly on tensor cores, conversions included
 constexpr int kLargestMatrix = 16;
 constexpr int kMostLanes = 1024;
@@ -70,7 +71,7 @@ class Search {
     for (const int radix : radices_) {
       const int slots = divide_up(points_ / radix, lanes / sharers_) * radix / sharers_;
       held = std::max(held, slots);
-      instructions += (kStageCost + (sharers_ == 1 ? butterfly_cost(radix) : kMatrixCost / radix)) * slots * lanes / points_;
+      instructions += (kStageCost + (sharers_ == 1 ? butterfly_cost(radix) + kButterflyCost / radix : kMatrixCost / radix)) * slots * lanes / points_;
     }
     if (held <= most_points_ && lanes <= kMostLanes) found_.push_back({radices_, lanes, held, instructions});
   }

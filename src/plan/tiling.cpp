@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -36,7 +37,7 @@ int registers_allowed(int threads, int blocks) {
 struct Choice {
   SweepRecipe sweep;
   int threads = 0;
-  int data_registers = 0;
+  int registers = 0;
   int shared_bytes = 0;
   int tile_bytes = 0;
   double instructions = 0;  // for 8 bytes
@@ -110,7 +111,9 @@ class Tiler {
     SweepRecipe& sweep = made.sweep;
     lay_out_tile(sweep, factoring, abreast, line_rounds, element_bytes_);
     made.threads = round_up(factoring.lanes * abreast, kWarp);
-    made.data_registers = sweep.points_a_thread() * element_bytes_ / 4;
+    const int data = sweep.points_a_thread() * element_bytes_ / 4;
+    const bool is_plain = recipe_.sweep_count == 1 && sweep.operation == kernels::Operation::dft && sweep.tensor_cores == 0;
+    made.registers = std::max(data + tuning::kFewestSpareRegisters, data * 3 / 2 + (is_plain ? 0 : tuning::kSpareRegisters));
     made.shared_bytes = sweep.lines * sweep.pitch * element_bytes_;
     made.tile_bytes = std::min(sweep.lines, facts_[index].lines) * sweep.points * element_bytes_;
 
@@ -123,7 +126,7 @@ class Tiler {
       made.cost += access_cost(sweep, side, facts_[index].alignments[side]);
     }
     // Past a point, instructions are what takes the time.
-    made.instructions = instructions * idle * 8 / element_bytes_ * (sweep.ports[kIn].half != 0 ? 2 : 1);
+    made.instructions = instructions * idle * (sweep.ports[kIn].half != 0 ? 2 : element_bytes_ == 16 ? tuning::kDoubleInstruction : 1);
     made.busy = std::max(0.0, made.instructions / tuning::kPassInstructions - tuning::kHiddenShare);
     made.cost += weights_.instruction * made.instructions + made.busy;
     return made;
@@ -142,8 +145,7 @@ class Tiler {
 
   std::optional<Candidate> combine(const Choice& first, const Choice& second) const {
     const int threads = std::max(first.threads, second.threads);
-    const int data = std::max(first.data_registers, second.data_registers);
-    const int registers = std::max(data + 24, data * 3 / 2 + tuning::kSpareRegisters - (recipe_.sweep_count == 1 ? 16 : 0));
+    const int registers = std::max(first.registers, second.registers);
     const int shared_bytes = std::max(first.shared_bytes, second.shared_bytes) + kReservedSharedBytes;
     if (shared_bytes - 1024 > limits_.shared_bytes_a_block) return {};
     int blocks = std::min({limits_.shared_bytes_an_sm / shared_bytes, kMostThreadsAnSm / threads, 16});
@@ -151,15 +153,16 @@ class Tiler {
     const double spilling = blocks == 0 ? static_cast<double>(registers) / registers_allowed(threads, 1) : 0;
     blocks = std::max(blocks, 1);
 
-    // Small jobs must be cut finely enough to reach every SM.
     const double tiles = divide_up(facts_[0].lines, first.sweep.lines);
-    const double resident = std::min<double>(blocks, tiles / limits_.multiprocessors);
-    const double resident_bytes = resident * (first.tile_bytes + second.tile_bytes) / 2;
-    const double cost = first.cost + (recipe_.sweep_count == 2 ? second.cost : 0) +
-                        spilling + (weights_.lone_block + first.busy / 2) / (blocks * blocks * blocks) +
-                        weights_.few_threads * 2048 / (resident * (first.threads + second.threads)) +
-                        weights_.few_bytes * (128 << 10) / resident_bytes +
-                        tuning::kIdleSmCost * std::max(0.0, 2 * limits_.multiprocessors / tiles - 1);
+    const double resident = std::clamp<double>(tiles / limits_.multiprocessors, 1, blocks);
+    const double tile_bytes = (first.tile_bytes + second.tile_bytes) / 2.0;
+    const double busy = std::max(first.busy, second.busy);
+    double cost = first.cost + (recipe_.sweep_count == 2 ? second.cost : 0) + spilling;
+    cost += (weights_.lone_block + busy) / (blocks * blocks * blocks);
+    cost += (weights_.few_threads + tuning::kBusyThreads * busy) * 2048 / (resident * (first.threads + second.threads));
+    cost += weights_.few_bytes * (128 << 10) / (resident * tile_bytes);
+    cost += weights_.small_tile * (1 + busy) * std::pow((16 << 10) / tile_bytes, 2);
+    cost += tuning::kIdleSmCost * std::max(0.0, 2 * limits_.multiprocessors / tiles - 1);
     return Candidate{cost, {&first, &second}, threads, blocks};
   }
 
@@ -175,6 +178,7 @@ void choose_caching(PassRecipe& recipe) {
   kernels::PortRecipe& source = recipe.sweeps[0].ports[kIn];
   if (recipe.sweep_count == 2) {
     source.caching = recipe.sweeps[1].ports[kOut].caching = Caching::stream;
+    if (getenv("HINT") && !source.mapping.along_points) source.caching = Caching(atoi(getenv("HINT")));
   } else if (source.mapping.along_points == 0) {
     source.caching = Caching::wide;
   }

@@ -39,16 +39,22 @@ struct Weights {
   double lone_block;     // nothing hides the waits of a block that has an SM to itself
   double few_threads;    // times 1024 over the threads of an SM
   double few_bytes;      // times 128 KiB over the tiles' bytes in an SM
+  double small_tile;  // tickets and flags, times the square of 16 KiB over a tile's bytes
   double instruction;    // each instruction for 8 bytes
 };
-inline constexpr Weights kSharedPass{0.06, 0, 0.22, 0.035, 0.08, 0.0012};
-inline constexpr Weights kLonePass{0.04, 0.06, 0.01, 0.005, 0.02, 0.0015};
+inline constexpr Weights kSharedPass{0.06, 0, 0.22, 0.035, 0.08, 0.12, 0.0012};
+inline constexpr Weights kLonePass{0.04, 0.06, 0.01, 0.03, 0.02, 0, 0.0015};
 
+// Arithmetic that shows needs threads to hide its own waits: 1021 points take 1.62 on 1024 an SM, and 2.02 on 640.
+inline constexpr double kBusyThreads = 0.1;
+// An fp64 point has twice the bytes, and arithmetic at half the rate.
+inline constexpr double kDoubleInstruction = 0.7;
 // For each time that two tiles an SM exceed those there are.
 inline constexpr double kIdleSmCost = 0.1;
 
 // A thread needs half as many registers again as its points fill, and these; with fewer it spills.
-inline constexpr int kSpareRegisters = 16;
+inline constexpr int kSpareRegisters = 16;  // none for a lone DFT
+inline constexpr int kFewestSpareRegisters = 24;
 inline constexpr int kMostDataRegisters = 128;
 
 }  // namespace fleetfft::tuning
