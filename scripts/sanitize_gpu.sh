@@ -7,11 +7,26 @@ program=$(realpath "${1:-$(dirname "$0")/../build/bin/api_test}")
 cd "$(dirname "$0")/.."
 PATH=$PATH:/usr/local/cuda/bin
 
+logs=$(mktemp -d)
+trap 'rm -r "$logs"' EXIT
+
+# The four runs go at once, as each spends most of its time on the host.
+declare -A runs
 for tool in memcheck racecheck; do
   for ranks in 1 2; do
-    echo "== $tool on $ranks rank(s)"
+    run="$tool on $ranks rank(s)"
     # The mpi transport runs the same kernels of ours as nccl, and none of NCCL's, whose spinning the tools slow down.
     tests/launch.sh "$ranks" compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
-      "$program" --gtest_filter='Smoke.*/cuda_mpi' --gtest_brief=1
+      "$program" --gtest_filter='Smoke.*/cuda_mpi' --gtest_brief=1 >"$logs/$run" 2>&1 &
+    runs[$run]=$!
   done
 done
+
+status=0
+for run in "${!runs[@]}"; do
+  verdict=passed
+  wait "${runs[$run]}" || verdict=FAILED status=1
+  echo "== $run: $verdict"
+  cat "$logs/$run"
+done
+exit "$status"

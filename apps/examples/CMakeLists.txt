@@ -1,3 +1,5 @@
 # The examples use the public interface alone.
-add_executable(example_derivative derivative.cpp)
-target_link_libraries(example_derivative PRIVATE fleetfft::fleetfft)
+foreach(example derivative smoothing)
+  add_executable(example_${example} ${example}.cpp)
+  target_link_libraries(example_${example} PRIVATE fleetfft::fleetfft)
+endforeach()

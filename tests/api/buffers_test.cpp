@@ -8,14 +8,6 @@
 namespace fleetfft::test {
 namespace {
 
-// Aligned as the library requires and no better, so the buffers are also offset pointers.
-constexpr std::size_t kGuardBytes = 4096 + 16;
-
-Field scaled(Field field, int exponent) {
-  for (Exact& value : field.values) value *= std::ldexp(1.0L, exponent);
-  return field;
-}
-
 // Calls `test` with a plan for R on one rank and on pencils.
 void with_real_plans(Spec spec, const std::function<void(Runner&, const Example&)>& test) {
   spec.shape = {6, 8, 10};

@@ -7,7 +7,7 @@ namespace {
 // Plans for each grid, out of place and in place by turns. The reference takes seconds, so one serves them all.
 void expect_all_match(Spec spec, const std::vector<Grid>& grids) {
   on_ranks(grids.front().rows * grids.front().columns, [&](MPI_Comm group) {
-    const Example example = example_of(random_field(spec.shape, spec.domain, 3), spec);
+    const Example example = large_example(spec);
     for (const Grid grid : grids) {
       spec.options.grid = grid;
       Runner(group, spec).expect_matches(example);

@@ -9,10 +9,6 @@ namespace {
 
 const Shape kShape{6, 8, 10};
 
-void expect_refused(const std::string& words, const std::function<void()>& call) {
-  expect_error(Status::invalid_argument, words, call);
-}
-
 void* shifted(const Buffer& buffer, std::size_t bytes) { return static_cast<char*>(buffer.data()) + bytes; }
 
 API_SUITE(Refusals);
@@ -24,7 +20,6 @@ TEST_P(Refusals, BadShapesAxesAndGridsAreNamed) {
       {"several fields", {.shape = {2, 2, 2, 2}, .options = {.fields = 2}}},
       {"length 0", {{4, 0, 4}}},
       {"length -3", {{4, 4, -3}}},
-      {"length 11", {{4, 11, 4}}},
       {"length 1073741825", {{4, 4, (Index{1} << 30) + 1}}},
       {"points", {.shape = {1 << 30, 1 << 30, 4}, .options = {.axes = {2}}}},
       {"fields is 0", {.shape = kShape, .options = {.fields = 0}}},
@@ -35,13 +30,40 @@ TEST_P(Refusals, BadShapesAxesAndGridsAreNamed) {
       {"grid -2x-2", {.shape = kShape, .options = {.grid = {-2, -2}}}},
       {"not a slab", {.shape = kShape, .options = {.decomposition = Decomposition::slab, .grid = {2, 2}}}},
       {"three axes", {.shape = {8, 8}, .options = {.grid = {2, 2}}}},
-      {"one axis", {{64}}}};
+      {"length 0", {.shape = kShape, .options = {.lengths = {6, 0, 10}}}},
+      {"268435457", {{4, (Index{1} << 28) + 1}}},
+      {"dct1", {.shape = {4, 1}, .options = {.kinds = {Kind::dft, Kind::dct1}}}},
+      {"dct1", {.shape = {4, 4}, .options = {.kinds = {Kind::dft, Kind::dct1}, .lengths = {4, 1}}}},
+      {"kinds", {.shape = kShape, .options = {.kinds = {Kind::dct2}}}},
+      {"lengths", {.shape = kShape, .options = {.axes = {0}, .lengths = {6, 8}}}},
+      {"lengths", {.shape = kShape, .options = {.spectrum_lengths = {6, 8}}}},
+      {"tensor", {.shape = {16, 16}, .options = {.tensor_cores = true}}}};
   on_ranks(4, [&](MPI_Comm group) {
     for (const auto& request : requests) {
       const Spec spec = targeted(request.second);
       expect_refused(request.first, [&] { make_plan(group, spec); });
       expect_refused(request.first, [&] { describe(spec.shape, spec.domain, spec.precision, spec.options, 4); });
     }
+  });
+}
+
+TEST_P(Refusals, BadStorageIsNamed) {
+  const std::vector<std::pair<std::string, Storage>> requests{
+      {"overlap", {.strides = {80, 9, 1}}}, {"overlap", {.strides = {1, 1, 1}}}, {"overlap", {.field_stride = 479}},
+      {"stride", {.strides = {80, 10, 0}}}, {"strides", {.strides = {10, 1}}},   {"offset", {.offset = -1}}};
+  on_ranks(1, [&](MPI_Comm group) {
+    for (const auto& request : requests) {
+      for (const Options& options :
+           {Options{.fields = 2, .field = request.second}, Options{.fields = 2, .spectrum = request.second}})
+        expect_refused(request.first, [&] { make_plan(group, targeted({.shape = kShape, .options = options})); });
+    }
+  });
+}
+
+TEST_P(Refusals, OverlappingStridesOnOneRankFailAll) {
+  on_ranks(4, [&](MPI_Comm group) {
+    const Storage storage{.strides = {80, rank_in(group) == 1 ? 9 : 10, 1}};
+    expect_refused("overlap", [&] { make_plan(group, targeted({.shape = kShape, .options = {.field = storage}})); });
   });
 }
 
@@ -63,6 +85,9 @@ TEST_P(Refusals, RanksThatDisagreeAllLearnOfIt) {
                                    {kShape, Domain::complex, Precision::f32},
                                    {.shape = kShape, .options = {.fields = 2}},
                                    {.shape = kShape, .options = {.axes = {0, 1}}},
+                                   {.shape = kShape, .options = {.kinds = {Kind::dft, Kind::dct2, Kind::dft}}},
+                                   {.shape = kShape, .options = {.lengths = {6, 8, 12}}},
+                                   {.shape = kShape, .options = {.spectrum_lengths = {6, 8, 12}}},
                                    {.shape = kShape, .options = {.norm = Norm::ortho}},
                                    {.shape = kShape, .options = {.in_place = true}},
                                    {.shape = kShape, .options = {.spectrum_boxes = SpectrumBoxes::natural}},
@@ -126,8 +151,8 @@ TEST_P(Refusals, ShortArraysAndCopiesPastTheEndAreRefused) {
     ComplexPlan<double> plan(group, kShape, targeted({}).options);
     const auto field = plan.make_field();
     const auto spectrum = plan.make_spectrum();
-    expect_refused("field", [&] { plan.forward({field.data(), field.size() - 1}, spectrum); });
-    expect_refused("spectrum", [&] { plan.inverse({spectrum.data(), spectrum.size() - 1}, field); });
+    expect_refused("field", [&] { plan.forward(std::span(field.data(), field.size() - 1), spectrum); });
+    expect_refused("spectrum", [&] { plan.inverse(std::span(spectrum.data(), spectrum.size() - 1), field); });
     Buffer buffer = plan.make_buffer(16);
     Bytes bytes(32);
     expect_refused("16", [&] { buffer.upload(bytes.data(), 17); });

@@ -1,4 +1,5 @@
 // A few plans on however many ranks were launched, small enough for compute-sanitizer.
+#include "tests/api/harness/convolver.hpp"
 #include "tests/api/harness/fixture.hpp"
 
 namespace fleetfft::test {
@@ -17,6 +18,50 @@ TEST_P(Smoke, SeveralStagesMatch) {
 
 TEST_P(Smoke, LongFirstAxisAndOddRealRowsMatch) {
   expect_matches(size_of(MPI_COMM_WORLD), {{1024, 3, 45}, Domain::real, Precision::f64});
+}
+
+TEST_P(Smoke, PrimeButterfliesAndBluesteinMatch) {
+  expect_matches(size_of(MPI_COMM_WORLD), {{37, 22, 41}, Domain::complex, Precision::f32});
+  expect_matches(size_of(MPI_COMM_WORLD), {{13, 74}, Domain::real, Precision::f64});
+}
+
+TEST_P(Smoke, CosineAndSineKindsMatch) {
+  for (const auto& kinds :
+       {std::vector{Kind::dct1, Kind::dst3, Kind::dct2}, std::vector{Kind::dct4, Kind::dst4, Kind::dst1}})
+    expect_matches(size_of(MPI_COMM_WORLD), {{6, 45, 40}, Domain::real, Precision::f32, {.kinds = kinds}});
+}
+
+TEST_P(Smoke, LongLinesMatch) {
+  const int ranks = size_of(MPI_COMM_WORLD);
+  expect_matches(ranks, {{8400}});
+  expect_matches(ranks, {{16800}, Domain::real});
+  expect_matches(ranks, {.shape = {4099, 2}, .options = {.axes = {0}}});
+  expect_matches(ranks, {.shape = {2, 16800}, .domain = Domain::real, .options = {.axes = {1}, .kinds = {Kind::dct2}}});
+}
+
+TEST_P(Smoke, HalfPrecisionMatchesWithAndWithoutTensorCores) {
+  for (const bool tensor_cores : {false, true})
+    expect_matches(size_of(MPI_COMM_WORLD),
+                   {{48, 256}, Domain::complex, Precision::f16, {.tensor_cores = tensor_cores}});
+}
+
+TEST_P(Smoke, SplitStridedAndPaddedArraysMatch) {
+  const Options options{.lengths = {8, 50}, .field = {.strides = {47, 1}, .offset = 3}, .spectrum = {.split = true}};
+  expect_matches(size_of(MPI_COMM_WORLD), {{6, 45}, Domain::real, Precision::f32, options});
+}
+
+TEST_P(Smoke, ConvolutionsMatch) {
+  for (const Domain domain : {Domain::real, Domain::complex})
+    Convolver(MPI_COMM_WORLD, {{3, 5000}, 9, domain}, GetParam().backend).expect_matches();
+  const ConvolutionSpec long_filter{{2, 20100}, 20001, Domain::complex, Precision::f32, {ConvolutionMode::valid}};
+  Convolver(MPI_COMM_WORLD, long_filter, GetParam().backend).expect_matches();
+}
+
+// A rank holds just over a third of an H100's L2 cache, so two sweeps share a pass and hand planes on in a ring.
+TEST_P(Smoke, SharedPassWithARingMatches) {
+  const int ranks = size_of(MPI_COMM_WORLD);
+  const Shape shape{Index{on_gpu() ? 17 : 2} * ranks, 256, 512};
+  expect_large_matches(ranks, {shape, Domain::real, Precision::f64, {.directions = Directions::inverse}});
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 // Files that other programs wrote, kept outside the repository, against what SciPy makes of them.
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -36,12 +35,7 @@ struct Sample {
 
 class Samples : public Command {
  protected:
-  void SetUp() override {
-    if (std::filesystem::exists(folder)) return;
-    const char* ci = std::getenv("CI");
-    ASSERT_STRNE(ci, "true") << "the samples in " << folder << " are missing";
-    GTEST_SKIP() << "the samples in " << folder << " are missing";
-  }
+  void SetUp() override { require_outside_data(folder); }
 
   std::string field_of(const std::string& file, const std::string& dataset) const {
     return fmt::format("'{}:{}'", (folder / file).string(), dataset);

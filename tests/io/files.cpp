@@ -57,6 +57,12 @@ fs::path source_folder() {
   return fs::exists(above_build / "tests/launch.sh") ? above_build : fs::path(FLEETFFT_SOURCE_DIR);
 }
 
+void require_outside_data(const fs::path& path) {
+  if (fs::exists(path)) return;
+  ASSERT_STRNE(std::getenv("CI"), "true") << path << " is missing";
+  GTEST_SKIP() << path << " is missing";
+}
+
 std::string file_bytes(const fs::path& file) {
   std::ostringstream bytes;
   bytes << std::ifstream(file, std::ios::binary).rdbuf();

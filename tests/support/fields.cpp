@@ -13,8 +13,12 @@ Index Field::offset(const Indices& indices) const {
   return result;
 }
 
+Index count_points(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies<>());
+}
+
 Field make_field(const Shape& shape, const std::function<Exact(const Indices&)>& value_at) {
-  Field field{shape, std::vector<Exact>(std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies<>()))};
+  Field field{shape, std::vector<Exact>(count_points(shape))};
   Indices indices{};
   for (Exact& value : field.values) {
     value = value_at(indices);
@@ -37,6 +41,11 @@ Field field_r(const Shape& shape) {
     const Index k = at[2];
     return Exact((7 * i + 3 * j * j + 5 * k + i * j * k + i * k * k) % 11 - 5);
   });
+}
+
+Field scaled(Field field, int exponent) {
+  for (Exact& value : field.values) value *= std::ldexp(1.0L, exponent);
+  return field;
 }
 
 double relative_error(const Field& actual, const Field& expected) {

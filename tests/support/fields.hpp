@@ -23,6 +23,8 @@ struct Field {
   const Exact& at(const Indices& indices) const { return values[offset(indices)]; }
 };
 
+Index count_points(const Shape& shape);
+
 Field make_field(const Shape& shape, const std::function<Exact(const Indices&)>& value_at);
 
 // Uniform in [-1, 1). Every value is exact in fp32, and in fp16 too if that is the precision.
@@ -30,6 +32,9 @@ Field random_field(const Shape& shape, Domain domain, std::uint64_t seed, Precis
 
 // R[i,j,k] = ((7i + 3j^2 + 5k + ijk + ik^2) mod 11) - 5: small integers with no symmetry.
 Field field_r(const Shape& shape);
+
+// Times 2^exponent.
+Field scaled(Field field, int exponent);
 
 // |actual - expected| / |expected| in the L2 norm. Infinite where the shapes differ or a value is not finite.
 double relative_error(const Field& actual, const Field& expected);

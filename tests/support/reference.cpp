@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace fleetfft::test {
 namespace {
@@ -60,7 +59,7 @@ void complete(Field& half, int axis, Index length) {
 }
 
 Index stride_of(const Field& field, int axis) {
-  return std::accumulate(field.shape.begin() + axis + 1, field.shape.end(), Index{1}, std::multiplies<>());
+  return count_points({field.shape.begin() + axis + 1, field.shape.end()});
 }
 
 Kind inverse_of(Kind kind) {

@@ -43,6 +43,10 @@ void ApiTest::expect_r_matches(int ranks, const Spec& spec) {
   on_ranks(ranks, [&](MPI_Comm group) { Runner(group, targeted(spec)).expect_matches(example_r(spec)); });
 }
 
+void ApiTest::expect_large_matches(int ranks, const Spec& spec) {
+  on_ranks(ranks, [&](MPI_Comm group) { Runner(group, targeted(spec)).expect_matches(large_example(spec)); });
+}
+
 int rank_in(MPI_Comm communicator) {
   int rank = 0;
   MPI_Comm_rank(communicator, &rank);
@@ -96,6 +100,10 @@ void expect_error(Status status, const std::string& words, const std::function<v
     EXPECT_EQ(error.status(), status) << error.what();
     EXPECT_THAT(error.what(), testing::HasSubstr(words));
   }
+}
+
+void expect_refused(const std::string& words, const std::function<void()>& call) {
+  expect_error(Status::invalid_argument, words, call);
 }
 
 ScopedVariable::ScopedVariable(const char* name, const char* value) : name_(name) {

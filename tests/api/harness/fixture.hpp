@@ -24,9 +24,17 @@ inline constexpr Target kTargets[] = {{"host", Backend::host, Transport::mpi},
                                       {"cuda_nccl", Backend::cuda, Transport::nccl},
                                       {"cuda_mpi", Backend::cuda, Transport::mpi}};
 
+inline constexpr Kind kKinds[] = {Kind::dft,  Kind::dct1, Kind::dct2, Kind::dct3, Kind::dct4,
+                                  Kind::dst1, Kind::dst2, Kind::dst3, Kind::dst4};
+
+// The sanitizers slow the host about five times, so under them the broadest sweeps thin out.
+inline constexpr bool kSanitized = FLEETFFT_SANITIZED != 0;
+
 // Declares a suite that has each of its tests for every target. CMakeLists.txt says which run, and on how many ranks.
 #define API_SUITE(Name)                                          \
   using Name = ApiTest; /* NOLINT(bugprone-macro-parentheses) */ \
+  INSTANTIATE_FOR_TARGETS(Name)
+#define INSTANTIATE_FOR_TARGETS(Name) \
   INSTANTIATE_TEST_SUITE_P(, Name, testing::ValuesIn(kTargets), testing::PrintToStringParamName())
 
 class ApiTest : public testing::TestWithParam<Target> {
@@ -44,6 +52,7 @@ class ApiTest : public testing::TestWithParam<Target> {
   // On the first `ranks` ranks, compares both directions with FFTW: of random data, or of R and its spectrum.
   static void expect_matches(int ranks, const Spec& spec);
   static void expect_r_matches(int ranks, const Spec& spec);
+  static void expect_large_matches(int ranks, const Spec& spec);  // see large_example()
 
  private:
   int next_variant_ = 0;
@@ -62,6 +71,7 @@ bool has_gpu();
 
 // Expects an Error with this status, whose message holds `words`.
 void expect_error(Status status, const std::string& words, const std::function<void()>& call);
+void expect_refused(const std::string& words, const std::function<void()>& call);
 
 // Sets an environment variable while it lives.
 class ScopedVariable {

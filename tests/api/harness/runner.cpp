@@ -3,98 +3,54 @@
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <cstring>
-
 #include "support/names.hpp"
 #include "tests/support/reference.hpp"
 
 namespace fleetfft::test {
 namespace {
 
-constexpr std::uint8_t kPoison = 0xff;  // a NaN in every precision
-
-Shape with_fields(Shape shape, Index fields) {
-  if (fields > 1) shape.insert(shape.begin(), fields);
+Shape whole_shape(const Spec& spec) {
+  Shape shape = spec.shape;
+  if (spec.options.fields > 1) shape.insert(shape.begin(), spec.options.fields);
   return shape;
 }
 
-// The transformed axes of an Example's arrays. Counted from the end, they are the same with an axis of fields.
-std::vector<int> axes_from_end(const Spec& spec) {
+// For an Example's arrays. Counted from the end, the transformed axes are the same with an axis of fields.
+Options whole_options(const Spec& spec) {
   const int count = static_cast<int>(spec.shape.size());
-  std::vector<int> axes = spec.options.axes;
-  for (int axis = 0; spec.options.axes.empty() && axis < count; ++axis) axes.push_back(axis);
-  for (int& axis : axes)
+  Options options = spec.options;
+  for (int axis = 0; spec.options.axes.empty() && axis < count; ++axis) options.axes.push_back(axis);
+  for (int& axis : options.axes)
     if (axis >= 0) axis -= count;
-  return axes;
+  return options;
 }
 
-// Calls visit(element of the rank's buffer, element of the whole array) for each of the rank's points.
-template <class Visit>
-void for_each_point(const Layout& layout, const Visit& visit) {
-  const Box& box = layout.box;
-  const Index* shape = layout.shape;
-  for (Index field = 0; field < layout.fields; ++field)
-    for (Index i = 0; i < box[0].size(); ++i)
-      for (Index j = 0; j < box[1].size(); ++j)
-        for (Index k = 0; k < box[2].size(); ++k) {
-          const Index plane = (field * shape[0] + box[0].begin + i) * shape[1] + box[1].begin + j;
-          const Index row = (plane * shape[2] + box[2].begin + k) * shape[3] + box[3].begin;
-          for (Index l = 0; l < box[3].size(); ++l)
-            visit(field * layout.field_stride + layout.offset(i, j, k, l), row + l);
-        }
+bool leaves_gaps(const Storage& storage) {
+  return !storage.strides.empty() || storage.field_stride != 0 || storage.offset != 0;
 }
 
-// How one of a plan's two arrays lies in a rank's buffer.
-struct Storage {
-  Layout layout;
-  std::size_t bytes;
-  int parts;  // scalars in an element
-};
-
-Storage storage_of(const Plan& plan, Domain domain, bool is_field) {
-  const Description& mine = plan.description();
-  if (is_field) return {mine.field, mine.field_bytes, domain == Domain::real ? 1 : 2};
-  return {mine.spectrum, mine.spectrum_bytes, 2};
-}
-
-template <class Real>
-Bytes scatter(const Field& whole, const Storage& storage) {
-  const std::size_t size = storage.parts * sizeof(Real);
-  Bytes bytes(storage.bytes, kPoison);
-  for_each_point(storage.layout, [&](Index local, Index global) {
-    const std::complex<Real> value(whole.values.at(global));
-    std::memcpy(&bytes.at(local * size), &value, size);
-  });
-  return bytes;
-}
-
-// By summing, so that a point which no rank holds, or two do, comes out wrong.
-template <class Real>
-Field gather(const Bytes& bytes, const Storage& storage, MPI_Comm communicator) {
-  const Layout& layout = storage.layout;
-  const std::size_t size = storage.parts * sizeof(Real);
-  std::vector<std::complex<double>> sums(layout.fields * layout.shape[0] * layout.shape[1] * layout.shape[2] *
-                                         layout.shape[3]);
-  for_each_point(layout, [&](Index local, Index global) {
-    Real parts[2] = {};
-    std::memcpy(parts, &bytes.at(local * size), size);
-    sums.at(global) = {parts[0], parts[1]};
-  });
-  if (communicator != MPI_COMM_NULL)
-    MPI_Allreduce(MPI_IN_PLACE, sums.data(), static_cast<int>(2 * sums.size()), MPI_DOUBLE, MPI_SUM, communicator);
-  return {with_fields({layout.shape, layout.shape + layout.axes}, layout.fields), {sums.begin(), sums.end()}};
+std::string text_of(const char* role, const Storage& storage) {
+  if (!leaves_gaps(storage) && !storage.split) return "";
+  return fmt::format(", {}{} at {} with strides [{}] and {}", storage.split ? "split " : "", role, storage.offset,
+                     fmt::join(storage.strides, ","), storage.field_stride);
 }
 
 }  // namespace
 
 std::string text_of(const Spec& spec) {
   const Options& options = spec.options;
-  return fmt::format("{} {} {}, {} fields, axes [{}], norm {}, grid {}{}{}{}{}", name_of(spec.shape),
-                     name_of(spec.domain), name_of(spec.precision), options.fields, fmt::join(options.axes, ","),
-                     name_of(options.norm), name_of(options.grid), options.in_place ? ", in place" : "",
-                     options.overwrite_input ? ", overwriting" : "", options.caller_workspace ? ", own workspace" : "",
-                     options.spectrum_boxes == SpectrumBoxes::natural ? ", natural boxes" : "");
+  std::string text = fmt::format("{} {} {}, {} fields, axes [{}], norm {}, grid {}", name_of(spec.shape),
+                                 name_of(spec.domain), name_of(spec.precision), options.fields,
+                                 fmt::join(options.axes, ","), name_of(options.norm), name_of(options.grid));
+  for (const Kind kind : options.kinds) text += ", " + name_of(kind);
+  if (!options.lengths.empty()) text += ", lengths " + name_of(options.lengths);
+  if (!options.spectrum_lengths.empty()) text += ", modes " + name_of(options.spectrum_lengths);
+  if (options.tensor_cores) text += ", tensor cores";
+  if (options.in_place) text += ", in place";
+  if (options.overwrite_input) text += ", overwriting";
+  if (options.caller_workspace) text += ", own workspace";
+  if (options.spectrum_boxes == SpectrumBoxes::natural) text += ", natural boxes";
+  return text + text_of("field", options.field) + text_of("spectrum", options.spectrum);
 }
 
 Plan make_plan(MPI_Comm communicator, const Spec& spec) {
@@ -102,43 +58,25 @@ Plan make_plan(MPI_Comm communicator, const Spec& spec) {
 }
 
 Example random_example(const Spec& spec) {
-  const Shape shape = with_fields(spec.shape, spec.options.fields);
-  const std::vector<int> axes = axes_from_end(spec);
+  const Options options = whole_options(spec);
   Example example;
-  example.field = random_field(shape, spec.domain, 1);
-  example.forward_of_field = reference_forward(example.field, spec.domain, axes, spec.options.norm);
-  example.spectrum = random_field(example.forward_of_field.shape, Domain::complex, 2);
-  example.inverse_of_spectrum = reference_inverse(example.spectrum, shape, spec.domain, axes, spec.options.norm);
+  example.field = random_field(whole_shape(spec), spec.domain, 1, spec.precision);
+  example.forward_of_field = reference_forward(example.field, spec.domain, options);
+  example.spectrum =
+      random_field(example.forward_of_field.shape, spectrum_domain(spec.domain, options), 2, spec.precision);
+  example.inverse_of_spectrum = reference_inverse(example.spectrum, example.field.shape, spec.domain, options);
   return example;
 }
 
 Example example_of(const Field& field, const Spec& spec) {
-  const Field spectrum = reference_forward(field, spec.domain, axes_from_end(spec), spec.options.norm);
+  const Field spectrum = reference_forward(field, spec.domain, whole_options(spec));
   return {field, spectrum, spectrum, field};
 }
 
 Example example_r(const Spec& spec) { return example_of(field_r(spec.shape), spec); }
 
-Region::Region(const Plan& plan, std::size_t bytes, std::size_t guard_bytes)
-    : bytes_(bytes), guard_bytes_(guard_bytes), buffer_(plan.make_buffer(bytes + 2 * guard_bytes)) {
-  poison();
-}
-
-void Region::write(const Bytes& bytes) { buffer_.upload(bytes.data(), bytes.size(), guard_bytes_); }
-
-Bytes Region::read() const {
-  Bytes bytes(bytes_);
-  buffer_.download(bytes.data(), bytes_, guard_bytes_);
-  return bytes;
-}
-
-void Region::poison() { buffer_.upload(Bytes(buffer_.bytes(), kPoison).data(), buffer_.bytes()); }
-
-bool Region::guards_intact() const {
-  Bytes guards(2 * guard_bytes_);
-  buffer_.download(guards.data(), guard_bytes_);
-  buffer_.download(guards.data() + guard_bytes_, guard_bytes_, guard_bytes_ + bytes_);
-  return guards == Bytes(guards.size(), kPoison);
+Example large_example(const Spec& spec) {
+  return example_of(random_field(whole_shape(spec), spec.domain, 3, spec.precision), spec);
 }
 
 Runner::Runner(MPI_Comm communicator, const Spec& spec, std::size_t guard_bytes)
@@ -148,40 +86,51 @@ Runner::Runner(Plan plan, MPI_Comm communicator, Spec spec, std::size_t guard_by
     : plan_(std::move(plan)),
       communicator_(communicator),
       spec_(std::move(spec)),
-      field_(plan_, plan_.description().field_bytes, guard_bytes),
-      spectrum_(plan_, plan_.description().spectrum_bytes, guard_bytes),
+      field_(plan_, plan_.description().field_bytes, guard_bytes, spec_.options.field.split),
+      spectrum_(plan_, plan_.description().spectrum_bytes, guard_bytes, spec_.options.spectrum.split),
       workspace_(plan_, spec_.options.caller_workspace ? plan_.description().workspace_bytes : 0, guard_bytes),
       one_buffer_(spec_.options.in_place) {
   if (spec_.options.caller_workspace) plan_.set_workspace(workspace_.data(), plan_.description().workspace_bytes);
 }
 
 Field Runner::transform(Direction direction, const Field& input) {
+  const Options& options = spec_.options;
+  const Description& mine = plan_.description();
+  const Format field{mine.field, mine.field_bytes, spec_.domain, spec_.precision, options.field.split};
+  const Format spectrum{mine.spectrum, mine.spectrum_bytes, spectrum_domain(spec_.domain, options), spec_.precision,
+                        options.spectrum.split};
   const bool forward = direction == Direction::forward;
-  const bool single = spec_.precision == Precision::f32;
   Region& source = forward ? field_ : spectrum_;
   Region& other = forward ? spectrum_ : field_;
   Region& target = one_buffer_ ? source : other;
-  const Bytes bytes = (single ? scatter<float> : scatter<double>)(input, storage_of(plan_, spec_.domain, forward));
+  const Bytes bytes = scatter(input, forward ? field : spectrum);
   workspace_.poison();
   target.poison();
   source.write(bytes);
 
-  (plan_.*(forward ? &Plan::forward : &Plan::inverse))(source.data(), target.data(), stream_);
+  (plan_.*(forward ? &Plan::forward : &Plan::inverse))({source.data(0), source.data(1)},
+                                                       {target.data(0), target.data(1)}, stream_);
   plan_.synchronize(stream_);
 
-  if (!spec_.options.in_place && !spec_.options.overwrite_input) {
+  if (!options.in_place && !options.overwrite_input) {
     EXPECT_TRUE(source.read() == bytes) << "the input changed";
+  }
+  if (options.in_place && leaves_gaps(options.field)) {
+    EXPECT_TRUE(gaps_intact(target.read(), {field, spectrum}));
+  } else if (!options.in_place) {
+    EXPECT_TRUE(!leaves_gaps(options.field) || gaps_intact(field_.read(), {field}));
+    EXPECT_TRUE(!leaves_gaps(options.spectrum) || gaps_intact(spectrum_.read(), {spectrum}));
   }
   EXPECT_TRUE(field_.guards_intact());
   EXPECT_TRUE(spectrum_.guards_intact());
   EXPECT_TRUE(workspace_.guards_intact());
-  return (single ? gather<float> : gather<double>)(target.read(), storage_of(plan_, spec_.domain, !forward),
-                                                   communicator_);
+  return gather(target.read(), forward ? spectrum : field, communicator_);
 }
 
 void Runner::expect_output(Direction direction, const Field& input, const Field& expected) {
   SCOPED_TRACE(fmt::format("{} of {}; {}", name_of(direction), text_of(spec_), plan_.summary()));
-  EXPECT_LE(relative_error(transform(direction, input), expected), tolerance(spec_.precision));
+  EXPECT_LE(relative_error(transform(direction, input), expected),
+            tolerance(spec_.precision, spec_.shape, spec_.options));
 }
 
 void Runner::expect_matches(const Example& example) {

@@ -1,12 +1,11 @@
 // Runs a plan on whole arrays: scatters the input by the plan's layouts, and gathers the output on every rank.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "fleetfft/plan.hpp"
-#include "tests/support/fields.hpp"
+#include "tests/api/harness/memory.hpp"
 
 namespace fleetfft::test {
 
@@ -33,25 +32,8 @@ Example random_example(const Spec& spec);
 // The inverse starts from the field's own spectrum. For a norm whose round trip is the identity.
 Example example_of(const Field& field, const Spec& spec);
 Example example_r(const Spec& spec);
-
-using Bytes = std::vector<std::uint8_t>;
-
-// Memory on a plan's back end, of exactly the size asked for or between two guards. It starts as NaNs.
-class Region {
- public:
-  Region(const Plan& plan, std::size_t bytes, std::size_t guard_bytes);
-
-  void* data() const { return static_cast<std::uint8_t*>(buffer_.data()) + guard_bytes_; }
-  void write(const Bytes& bytes);
-  Bytes read() const;
-  void poison();
-  bool guards_intact() const;
-
- private:
-  std::size_t bytes_;
-  std::size_t guard_bytes_;
-  Buffer buffer_;
-};
+// Like example_of() a random field: half the references of random_example(), for when they take seconds.
+Example large_example(const Spec& spec);
 
 // All members are collective. Padding, outputs and a caller's workspace are NaN before each transform.
 class Runner {
@@ -64,7 +46,8 @@ class Runner {
   void use_stream(Stream stream) { stream_ = stream; }
   void use_two_buffers() { one_buffer_ = false; }  // for an in-place plan
 
-  // Also expects that the guards are intact, and that the input is where the options promise that.
+  // Also expects that the guards and the gaps between strides are intact, and that the input is where the options
+  // promise that.
   Field transform(Direction direction, const Field& input);
   void expect_output(Direction direction, const Field& input, const Field& expected);
   // Checks the directions that the plan has.
