@@ -53,9 +53,11 @@ TEST_P(Refusals, BadStorageIsNamed) {
       {"stride", {.strides = {80, 10, 0}}}, {"strides", {.strides = {10, 1}}},   {"offset", {.offset = -1}}};
   on_ranks(1, [&](MPI_Comm group) {
     for (const auto& request : requests) {
-      for (const Options& options :
-           {Options{.fields = 2, .field = request.second}, Options{.fields = 2, .spectrum = request.second}})
-        expect_refused(request.first, [&] { make_plan(group, targeted({.shape = kShape, .options = options})); });
+      for (Storage Options::*array : {&Options::field, &Options::spectrum}) {
+        Spec spec = targeted({.shape = kShape, .options = {.fields = 2}});
+        spec.options.*array = request.second;
+        expect_refused(request.first, [&] { make_plan(group, spec); });
+      }
     }
   });
 }
