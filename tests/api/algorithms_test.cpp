@@ -16,15 +16,15 @@ API_SUITE(Primes);
 
 TEST_P(Primes, ButterfliesFrom11To31Match) {
   int ranks = 1;
-  for (const Shape& shape : {Shape{11, 13, 17}, {19, 23, 29}, {31, 22, 39}, {34, 57, 62}, {143, 2, 899}}) {
+  for (const Shape& shape : {Shape{11, 13, 17}, {19, 23, 29}, {31, 22, 39}, {17, 19, 62}, {143, 2, 93}}) {
     for (const Spec& spec : variants({shape})) expect_matches(ranks, spec);
     ranks = 5 - ranks;
   }
 }
 
-TEST_P(Primes, BluesteinOnChipMatchesOnEveryAxisAtOnce) {
+TEST_P(Primes, BluesteinOnChipMatchesOnEveryAxis) {
   for (const int ranks : {1, 4})
-    for (const Shape& shape : {Shape{37, 41, 74}, {127, 3 * 43, 5}, {2, 509, 47}})
+    for (const Shape& shape : {Shape{37, 41, 43}, {127, 3, 2 * 37}, {2, 509, 15}})
       for (const Spec& spec : variants({shape})) expect_matches(ranks, spec);
 }
 

@@ -45,8 +45,8 @@ class ApiTest : public testing::TestWithParam<Target> {
   // The spec with this test's back end and transport.
   static Spec targeted(Spec spec);
 
-  // On the host, the spec in every domain and precision, in and out of place. Each variant costs the GPU a second of
-  // compiling, so there a call gives only `gpu_count` of them, and the next call goes on to others.
+  // On the host, the spec in every domain and precision, in and out of place; when sanitized, half of these. Each costs
+  // the GPU a second of compiling, so there a call gives only `gpu_count`. The next call goes on to others.
   std::vector<Spec> variants(const Spec& spec, int gpu_count = 1);
 
   // On the first `ranks` ranks, compares both directions with FFTW: of random data, or of R and its spectrum.
