@@ -40,7 +40,7 @@ API_SUITE(LongLines);
 TEST_P(LongLines, TwoSweepsMatchInEachPosition) {
   for (const int axis : {0, 1, 2}) {
     expect_matches(1, lines_of(axis == 2 ? 32768 : 8192, axis, Domain::complex, Precision::f32));
-    Spec spec = lines_of(axis == 2 ? 9900 : 4290, axis, Domain::complex, Precision::f64);
+    Spec spec = lines_of(axis == 2 ? 9900 : 6006, axis, Domain::complex, Precision::f64);
     spec.options = {.in_place = axis != 1};
     expect_matches(3, spec);
   }
@@ -117,7 +117,7 @@ TEST_P(SharedPasses, LongRealLinesMatch) {
 
 TEST_P(SharedPasses, PlanesOfPrimesAndOfCosinesMatch) {
   const Index planes = on_gpu() ? 72 : 4;
-  expect_large_matches(1, {{planes, 127, 124}});
+  expect_large_matches(1, {{planes, 121, 130}});
   const Options cosines{.kinds = {Kind::dst2, Kind::dct2, Kind::dct2}};
   expect_large_matches(1, {{planes, 160, 200}, Domain::real, Precision::f64, cosines});
 }

@@ -33,10 +33,10 @@ TEST_P(Smoke, CosineAndSineKindsMatch) {
 
 TEST_P(Smoke, LongLinesMatch) {
   const int ranks = size_of(MPI_COMM_WORLD);
-  expect_matches(ranks, {{8400}});
-  expect_matches(ranks, {{16800}, Domain::real});
-  expect_matches(ranks, {.shape = {4099, 2}, .options = {.axes = {0}}});
-  expect_matches(ranks, {.shape = {2, 16800}, .domain = Domain::real, .options = {.axes = {1}, .kinds = {Kind::dct2}}});
+  expect_matches(ranks, {{9900}});
+  expect_matches(ranks, {{18000}, Domain::real});
+  expect_matches(ranks, {.shape = {8209, 2}, .options = {.axes = {0}}});
+  expect_matches(ranks, {.shape = {2, 18000}, .domain = Domain::real, .options = {.axes = {1}, .kinds = {Kind::dct2}}});
 }
 
 TEST_P(Smoke, HalfPrecisionMatchesWithAndWithoutTensorCores) {

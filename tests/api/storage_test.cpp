@@ -79,7 +79,7 @@ TEST_P(Storages, HalosAreLeftAloneByCosinesAndLongLines) {
   expect_stored_matches(3, {kShape, Domain::real, Precision::f32, {.kinds = {Kind::dst2, Kind::dct1, Kind::dct2}}},
                         choose_halos);
   expect_stored_matches(1, {{3, 18000}, Domain::real, Precision::f64}, choose_halos);
-  expect_stored_matches(1, {{4200, 3}, Domain::complex, Precision::f16}, choose_halos);
+  expect_stored_matches(1, {{6000, 3}, Domain::complex, Precision::f16}, choose_halos);
 }
 
 TEST_P(Storages, HalosAreLeftAloneInPlace) {
