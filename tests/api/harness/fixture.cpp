@@ -24,7 +24,7 @@ Spec ApiTest::targeted(Spec spec) {
 
 std::vector<Spec> ApiTest::variants(const Spec& spec, int gpu_count) {
   constexpr int kVariants = 8;
-  std::vector<Spec> specs(on_gpu() ? gpu_count : kVariants, targeted(spec));
+  std::vector<Spec> specs(on_gpu() ? gpu_count : kVariants / (kSanitized ? 2 : 1), targeted(spec));
   for (Spec& variant : specs) {
     // In this order any four in a row have every domain and precision, both in and out of place.
     const unsigned bits = next_variant_++ % kVariants;
@@ -41,6 +41,10 @@ void ApiTest::expect_matches(int ranks, const Spec& spec) {
 
 void ApiTest::expect_r_matches(int ranks, const Spec& spec) {
   on_ranks(ranks, [&](MPI_Comm group) { Runner(group, targeted(spec)).expect_matches(example_r(spec)); });
+}
+
+void ApiTest::expect_large_matches(int ranks, const Spec& spec) {
+  on_ranks(ranks, [&](MPI_Comm group) { Runner(group, targeted(spec)).expect_matches(large_example(spec)); });
 }
 
 int rank_in(MPI_Comm communicator) {
@@ -96,6 +100,10 @@ void expect_error(Status status, const std::string& words, const std::function<v
     EXPECT_EQ(error.status(), status) << error.what();
     EXPECT_THAT(error.what(), testing::HasSubstr(words));
   }
+}
+
+void expect_refused(const std::string& words, const std::function<void()>& call) {
+  expect_error(Status::invalid_argument, words, call);
 }
 
 ScopedVariable::ScopedVariable(const char* name, const char* value) : name_(name) {
