@@ -24,6 +24,7 @@ add_library(fleetfft STATIC
   plan/scratch.cpp
   plan/sweeps.cpp
   plan/tables.cpp
+  plan/tile_cost.cpp
   plan/tile_layout.cpp
   plan/tiling.cpp
   plan/transpose.cpp

@@ -61,8 +61,9 @@ struct Options {
   Norm norm = Norm::backward;
   Storage field{};
   Storage spectrum{};
-  bool tensor_cores = false;  // f16 only: butterflies as matrix products, where a length is a product of 4, 8, 12 and 16
-  bool in_place = false;         // field and spectrum may share one buffer; real rows are then padded as in FFTW
+  bool tensor_cores =
+      false;              // f16 only: butterflies as matrix products, where a length is a product of 4, 8, 12 and 16
+  bool in_place = false;  // field and spectrum may share one buffer; real rows are then padded as in FFTW
   bool overwrite_input = false;  // an out-of-place call may use its input as scratch
   SpectrumBoxes spectrum_boxes = SpectrumBoxes::transposed;
   Directions directions = Directions::both;  // one direction plans sooner and may need less workspace

@@ -18,7 +18,8 @@ std::size_t bytes_sent(const Schedule& schedule) {
 }
 
 // Rank 0 has the largest share.
-bool fits(const ProblemOn& problem_on, const Options& options, const DeviceLimits& limits, int ranks, std::size_t capacity) {
+bool fits(const ProblemOn& problem_on, const Options& options, const DeviceLimits& limits, int ranks,
+          std::size_t capacity) {
   try {
     return Blueprint(problem_on(ranks), options, limits, ranks, 0).total_bytes <= capacity;
   } catch (const Error&) {
@@ -52,19 +53,19 @@ Blueprint::Blueprint(const Problem& problem, const Options& options, const Devic
     description.wire_bytes = bytes_sent(schedule);
     description.traffic = schedule.traffic;
   }
-  total_bytes =
-      description.field_bytes * (problem.field.split ? 2 : 1) +
- (problem.in_place ? 0 : description.spectrum_bytes * (problem.spectrum.split ? 2 : 1)) + description.workspace_bytes;
+  total_bytes = description.field_bytes * (problem.field.split ? 2 : 1) +
+                (problem.in_place ? 0 : description.spectrum_bytes * (problem.spectrum.split ? 2 : 1)) +
+                description.workspace_bytes;
 }
 
-void fail_for_memory(const ProblemOn& problem_on, Options options, const DeviceLimits& limits, int ranks, std::size_t needed,
-                     std::size_t capacity) {
+void fail_for_memory(const ProblemOn& problem_on, Options options, const DeviceLimits& limits, int ranks,
+                     std::size_t needed, std::size_t capacity) {
   constexpr int kMostRanks = 1 << 16;
   options.grid = {};
   int enough = ranks + 1;
   while (enough <= kMostRanks && !fits(problem_on, options, limits, enough, capacity)) enough += 1 + enough / 32;
-  fail(Status::out_of_memory, "{} needs {} a rank on {} rank{}; {} of memory is available to each. {}", problem_on(ranks).name,
-       name_of_bytes(static_cast<double>(needed)), ranks, ranks == 1 ? "" : "s",
+  fail(Status::out_of_memory, "{} needs {} a rank on {} rank{}; {} of memory is available to each. {}",
+       problem_on(ranks).name, name_of_bytes(static_cast<double>(needed)), ranks, ranks == 1 ? "" : "s",
        name_of_bytes(static_cast<double>(capacity)),
        enough <= kMostRanks ? fmt::format("Use {} ranks or more, each with as much.", enough)
                             : fmt::format("Even {} ranks would not do.", kMostRanks));

@@ -18,11 +18,11 @@ struct Convolution::Implementation {
                  const ConvolutionOptions& options)
       : communicator(parent ? Communicator(*parent) : Communicator()),
         alignment(std::size_t{1} * scalar_bytes(precision) * (domain == Domain::real ? 1 : 2)) {
-    check_agreement(communicator,
-                    {fmt::format("{} {} {}", name_of(shape), name_of(domain), name_of(precision)),
-                     fmt::format("{} taps along axis {}", taps, options.axis), "mode " + name_of(options.mode),
-                     fmt::format("correlate {}", options.correlate),
-                     fmt::format("filter_per_signal {}", options.filter_per_signal), "back end " + name_of(options.backend)});
+    check_agreement(communicator, {fmt::format("{} {} {}", name_of(shape), name_of(domain), name_of(precision)),
+                                   fmt::format("{} taps along axis {}", taps, options.axis),
+                                   "mode " + name_of(options.mode), fmt::format("correlate {}", options.correlate),
+                                   fmt::format("filter_per_signal {}", options.filter_per_signal),
+                                   "back end " + name_of(options.backend)});
     placement = place(communicator, {.backend = options.backend, .device = options.device});
     communicator.agree([&] {
       plan(make_convolution(shape, taps, domain, precision, options, placement.device->limits(), communicator.size()));
@@ -40,7 +40,8 @@ struct Convolution::Implementation {
                  make_schedule(filters, {{1, 1}, strategy.limits}, Direction::forward, 0)};
 
     const std::size_t spectra_bytes = filter_arrays.spectrum.bytes;
-    const std::size_t scratch_bytes = std::max(schedules[kApply].workspace_bytes, schedules[kTransformFilters].workspace_bytes);
+    const std::size_t scratch_bytes =
+        std::max(schedules[kApply].workspace_bytes, schedules[kTransformFilters].workspace_bytes);
     const Traffic& applying = schedules[kApply].traffic;
     const Traffic& transforming = schedules[kTransformFilters].traffic;
     description = {.signals = public_layout(problem, arrays.field, false),

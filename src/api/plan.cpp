@@ -22,8 +22,8 @@ std::vector<std::string> terms_of(const Problem& problem, const Options& options
   std::string transforms;
   for (int axis = 0; axis < problem.axes; ++axis)
     if (const std::optional<Kind> kind = problem.kinds[axis])
-      transforms += fmt::format(" {} on axis {} of length {} with {} modes;", name_of(*kind), problem.callers_axis(axis),
-                                problem.lengths[axis], problem.spectrum_shape[axis]);
+      transforms += fmt::format(" {} on axis {} of length {} with {} modes;", name_of(*kind),
+                                problem.callers_axis(axis), problem.lengths[axis], problem.spectrum_shape[axis]);
   return {problem.name,
           fmt::format("axes with{} halving {}", transforms, problem.real_axis - problem.first_axis),
           fmt::format("tensor_cores {}", options.tensor_cores),
@@ -78,8 +78,8 @@ class Plan::Implementation {
         placement(place(communicator, options)),
         blueprint(checked_blueprint()),
         program(communicator, placement.device, blueprint.schedules),
-        connection(
-            connect(communicator, parent.value_or(MPI_COMM_NULL), placement, options.transport, exchanges_of(blueprint))) {
+        connection(connect(communicator, parent.value_or(MPI_COMM_NULL), placement, options.transport,
+                           exchanges_of(blueprint))) {
     communicator.agree([&] {
       if (!options.caller_workspace) own_workspace_ = allocate(blueprint.description.workspace_bytes, 0);
       workspace_ = own_workspace_.data();
@@ -117,7 +117,8 @@ class Plan::Implementation {
         refuse("the mpi transport blocks the host, so a graph cannot capture it. Use nccl.");
     }
     if (connection.wire && !mpi_is_running()) refuse("a distributed plan cannot run after MPI_Finalize");
-    return {{const_cast<void*>(input.data), output.data, workspace_, const_cast<void*>(input.imaginary), output.imaginary}};
+    return {
+        {const_cast<void*>(input.data), output.data, workspace_, const_cast<void*>(input.imaginary), output.imaginary}};
   }
 
   const std::vector<Step>& steps(Direction direction) const {
@@ -213,7 +214,8 @@ void Plan::inverse(Operand<const void> spectrum, Operand<void> field, Stream str
   open().run(Direction::inverse, spectrum, field, stream);
 }
 
-std::vector<StepTime> Plan::profile(Direction direction, Operand<const void> input, Operand<void> output, Stream stream) {
+std::vector<StepTime> Plan::profile(Direction direction, Operand<const void> input, Operand<void> output,
+                                    Stream stream) {
   const Implementation& plan = open();
   const Addresses addresses = plan.addresses_for(direction, input, output, stream);
   const std::vector<Step>& steps = plan.steps(direction);

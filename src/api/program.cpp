@@ -6,13 +6,13 @@ namespace fleetfft {
 
 void host_dft(std::vector<std::complex<double>>& line) {
   std::vector<std::complex<double>> spectrum(line.size());
-  Plan({std::ssize(line)}, Domain::complex, Precision::f64, {.directions = Directions::forward, .backend = Backend::host})
+  Plan({std::ssize(line)}, Domain::complex, Precision::f64,
+       {.directions = Directions::forward, .backend = Backend::host})
       .forward(line.data(), spectrum.data());
   line = std::move(spectrum);
 }
 
-Program::Program(const Communicator& communicator, const std::shared_ptr<Device>& device,
-                 std::span<Schedule> schedules)
+Program::Program(const Communicator& communicator, const std::shared_ptr<Device>& device, std::span<Schedule> schedules)
     : schedules_(schedules) {
   std::vector<Pass*> passes;
   std::vector<kernels::PassRecipe> recipes;

@@ -139,21 +139,24 @@ std::vector<Launcher> GpuDevice::load(const Communicator& communicator,
   return launchers;
 }
 
-// Setting the attribute also finishes the lazy load, which could otherwise wait on a running exchange at the first launch.
+// Setting the attribute also finishes the lazy load, which could otherwise wait on a running exchange at the first
+// launch.
 Launcher GpuDevice::make_launcher(cudaKernel_t kernel, const kernels::PassRecipe& recipe) const {
   const int shared_bytes = recipe.shared_bytes();
   check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
              "cudaFuncSetAttribute");
   // A filter's spectrum is read as a constant, so it must be whole before a convolution even starts.
-  const auto convolves = [](const kernels::SweepRecipe& sweep) { return sweep.operation == kernels::Operation::convolve; };
+  const auto convolves = [](const kernels::SweepRecipe& sweep) {
+    return sweep.operation == kernels::Operation::convolve;
+  };
   const bool starts_early = properties_.major >= 9 && std::none_of(recipe.sweeps, recipe.sweeps + 2, convolves);
   return [=, threads = recipe.threads, context = context_](const kernels::PassArguments& arguments, Stream stream) {
     const ContextScope scope(context);
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t launch{arguments.tiles, dim3(threads), static_cast<std::size_t>(shared_bytes), stream, &early,
-                                    starts_early ? 1U : 0U};
+    const cudaLaunchConfig_t launch{arguments.tiles, dim3(threads), static_cast<std::size_t>(shared_bytes),
+                                    stream,          &early,        starts_early ? 1U : 0U};
     void* parameter = const_cast<kernels::PassArguments*>(&arguments);
     check_cuda(cudaLaunchKernelExC(&launch, kernel, &parameter), "cudaLaunchKernelExC");
   };

@@ -68,7 +68,8 @@ class HostDevice final : public Device {
     for (std::size_t index = 0; index < count; ++index) {
       const auto start = std::chrono::steady_clock::now();
       step(index);
-      milliseconds.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+      milliseconds.push_back(
+          std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
     }
     return milliseconds;
   }

@@ -73,11 +73,11 @@ struct HostBlock {
     return first + stride * step;
   }
   template <class Stored>
-  static Stored read(const Stored* address, kernels::Caching /*caching*/) {
+  static Stored read(const Stored* address) {
     return *address;
   }
   template <class Stored>
-  static void write(Stored* address, Stored value, kernels::Caching /*caching*/) {
+  static void write(Stored* address, Stored value) {
     *address = value;
   }
   template <class Stored>
@@ -107,8 +107,8 @@ class HostPass {
       return;
     }
     for (unsigned block = 0; block < arguments.tiles; ++block) {
-      const kernels::Task task =
-          kernels::interleaved_task(recipe_, arguments, count_up({arguments.counters, kernels::last_ticket(arguments)}));
+      const kernels::Task task = kernels::interleaved_task(
+          recipe_, arguments, count_up({arguments.counters, kernels::last_ticket(arguments)}));
       if (task.awaited.counter != nullptr && *task.awaited.counter != task.awaited.value)
         fail(Status::failure, "internal error: tile {} waits for a later one", block);
       if (task.tile.first_line < task.tile.end_line) run(task.sweep, arguments, task.tile);

@@ -29,22 +29,26 @@ struct Sized<16> {
 template <class Stored>
 using Word = typename Sized<sizeof(Stored)>::Word;
 
-KERNEL_INLINE unsigned short load_wide(const unsigned short* address) { return __ldcg(address); }
-KERNEL_INLINE unsigned load_wide(const unsigned* address) {
-  unsigned word = 0;
-  asm volatile("ld.global.cg.L2::256B.u32 %0, [%1];" : "=r"(word) : "l"(address));
-  return word;
-}
-KERNEL_INLINE uint2 load_wide(const uint2* address) {
-  uint2 word;
-  asm volatile("ld.global.cg.L2::256B.v2.u32 {%0, %1}, [%2];" : "=r"(word.x), "=r"(word.y) : "l"(address));
-  return word;
-}
-KERNEL_INLINE uint4 load_wide(const uint4* address) {
-  uint4 word;
-  asm volatile("ld.global.cg.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];"
-               : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
-               : "l"(address));
+// No intrinsic has the prefetch size, and an instruction's text must be a literal.
+#define FLEETFFT_LOAD_WIDE(type, operands, ...)                                 \
+  if constexpr (Streams)                                                        \
+    asm volatile("ld.global.cs.L2::256B." type " " operands ";" : __VA_ARGS__); \
+  else                                                                          \
+    asm volatile("ld.global.cg.L2::256B." type " " operands ";" : __VA_ARGS__)
+
+template <bool Streams, class Bits>
+KERNEL_INLINE Bits load_wide(const Bits* address) {
+  Bits word{};
+  if constexpr (sizeof word == 2) {
+    FLEETFFT_LOAD_WIDE("u16", "%0, [%1]", "=h"(word) : "l"(address));
+  } else if constexpr (sizeof word == 4) {
+    FLEETFFT_LOAD_WIDE("u32", "%0, [%1]", "=r"(word) : "l"(address));
+  } else if constexpr (sizeof word == 8) {
+    FLEETFFT_LOAD_WIDE("v2.u32", "{%0, %1}, [%2]", "=r"(word.x), "=r"(word.y) : "l"(address));
+  } else {
+    FLEETFFT_LOAD_WIDE("v4.u32", "{%0, %1, %2, %3}, [%4]", "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
+                       : "l"(address));
+  }
   return word;
 }
 
@@ -93,13 +97,15 @@ struct GpuBlock {
       const int count = round + 1 < rounds ? 2 * quarters : quarters;
       unsigned left[2][4] = {};
       UNROLL
-      for (int i = 0; i < count; ++i) left[i / quarters][i % quarters] = __builtin_bit_cast(unsigned, narrow(v[i] * gain));
+      for (int i = 0; i < count; ++i)
+        left[i / quarters][i % quarters] = __builtin_bit_cast(unsigned, narrow(v[i] * gain));
       UNROLL
       for (int o = 0; o < quarters; ++o) {
         Complex<float> sums[2] = {};
         UNROLL
         for (int i = 0; i < quarters; i += 2) {
-          asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+          asm volatile(
+              "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
               : "+f"(sums[0].re), "+f"(sums[0].im), "+f"(sums[1].re), "+f"(sums[1].im)
               : "r"(left[0][i]), "r"(left[1][i]), "r"(left[0][i + 1]), "r"(left[1][i + 1]), "r"(right[i][o]),
                 "r"(right[i + 1][o]));
@@ -120,17 +126,18 @@ struct GpuBlock {
   }
 
   template <class Stored>
-  static KERNEL_INLINE Stored read(const Stored* address, Caching caching) {
+  static KERNEL_INLINE Stored read(const Stored* address) {
     const auto* word = reinterpret_cast<const Word<Stored>*>(address);
-    if (caching == Caching::wide) return __builtin_bit_cast(Stored, load_wide(word));
-    return __builtin_bit_cast(Stored, caching == Caching::stream ? __ldcs(word) : __ldcg(word));
+    constexpr bool kStreams = recipe.ports[kIn].streams != 0;
+    if constexpr (recipe.ports[kIn].fetches_wide != 0) return __builtin_bit_cast(Stored, load_wide<kStreams>(word));
+    return __builtin_bit_cast(Stored, kStreams ? __ldcs(word) : __ldcg(word));
   }
 
   template <class Stored>
-  static KERNEL_INLINE void write(Stored* address, Stored value, Caching caching) {
+  static KERNEL_INLINE void write(Stored* address, Stored value) {
     auto* target = reinterpret_cast<Word<Stored>*>(address);
     const auto word = __builtin_bit_cast(Word<Stored>, value);
-    caching == Caching::stream ? __stcs(target, word) : __stcg(target, word);
+    recipe.ports[kOut].streams != 0 ? __stcs(target, word) : __stcg(target, word);
   }
 
   // For what no kernel of this launch writes.
@@ -147,7 +154,9 @@ struct GpuBlock {
   }
   static KERNEL_INLINE Complex<Half16> narrow(Value value) {
     unsigned both = 0;
-    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(static_cast<float>(value.im)), "f"(static_cast<float>(value.re)));
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;"
+        : "=r"(both)
+        : "f"(static_cast<float>(value.im)), "f"(static_cast<float>(value.re)));
     return __builtin_bit_cast(Complex<Half16>, both);
   }
 };

@@ -65,7 +65,8 @@ KERNEL_INLINE Task interleaved_task(const PassRecipe& recipe, const PassArgument
   const unsigned group_lines = order.group_lines[task.sweep];
   const unsigned start = group * group_lines;
   const unsigned left = arguments.sweeps[task.sweep].lines - start;
-  task.tile.first_line = start + (number - group * tiles.value) * (second ? recipe.sweeps[1].lines : recipe.sweeps[0].lines);
+  task.tile.first_line =
+      start + (number - group * tiles.value) * (second ? recipe.sweeps[1].lines : recipe.sweeps[0].lines);
   task.tile.end_line = start + (left < group_lines ? left : group_lines);
 
   unsigned* const progress = arguments.counters + 1 + 2 * Offset{group};

@@ -84,7 +84,8 @@ struct Ports : Block {
     const Offset offset = line.offset + (adjacent ? base : base * static_cast<Offset>(port.point_stride));
     Stored* first = static_cast<Stored*>(port.base);
     RECIPE_IF(recipe.ports[Which].pieces != 0) {
-      const unsigned owner = piece_of(recipe.ports[Which].length, recipe.ports[Which].pieces, position<Which>(line, base, step));
+      const unsigned owner =
+          piece_of(recipe.ports[Which].length, recipe.ports[Which].pieces, position<Which>(line, base, step));
       const Piece piece = Block::constant(port.pieces + owner);
       if (piece.is_own != 0) first = static_cast<Stored*>(port.own);
       first += offset + piece.origin + piece.points * line.outer;
@@ -102,30 +103,28 @@ struct Ports : Block {
 
   template <class Part>
   KERNEL_INLINE Value load_parts(const Line& line, int base, int step) const {
-    const Caching caching = recipe.ports[kIn].caching;
     RECIPE_IF(recipe.ports[kIn].element == Element::complex) {
-      const Complex<Part> stored = Block::read(address<kIn, Complex<Part>>(line, base, step), caching);
+      const Complex<Part> stored = Block::read(address<kIn, Complex<Part>>(line, base, step));
       return {Block::widen(stored.re), Block::widen(stored.im)};
     }
     else {
       Part* const part = address<kIn, Part>(line, base, step);
-      Value value{Block::widen(Block::read(part, caching)), 0};
+      Value value{Block::widen(Block::read(part)), 0};
       RECIPE_IF(recipe.ports[kIn].element == Element::split)
-      value.im = Block::widen(Block::read(imaginary_part<kIn>(part), caching));
+      value.im = Block::widen(Block::read(imaginary_part<kIn>(part)));
       return value;
     }
   }
 
   template <class Part>
   KERNEL_INLINE void store_parts(const Line& line, int base, int step, Complex<Part> value) const {
-    const Caching caching = recipe.ports[kOut].caching;
     RECIPE_IF(recipe.ports[kOut].element == Element::complex) {
-      Block::write(address<kOut, Complex<Part>>(line, base, step), value, caching);
+      Block::write(address<kOut, Complex<Part>>(line, base, step), value);
     }
     else {
       Part* const part = address<kOut, Part>(line, base, step);
-      Block::write(part, value.re, caching);
-      RECIPE_IF(recipe.ports[kOut].element == Element::split) Block::write(imaginary_part<kOut>(part), value.im, caching);
+      Block::write(part, value.re);
+      RECIPE_IF(recipe.ports[kOut].element == Element::split) Block::write(imaginary_part<kOut>(part), value.im);
     }
   }
 
@@ -169,9 +168,11 @@ struct Ports : Block {
   template <Side Which>
   KERNEL_INLINE bool in_window(const Line& line, int base, int step) const {
     const int window = recipe.ports[Which].window;
-    if (recipe.ports[Which].half_spectrum != 0 && twice_mode<Which>(line, base, step) > arguments.real_length) return false;
+    if (recipe.ports[Which].half_spectrum != 0 && twice_mode<Which>(line, base, step) > arguments.real_length)
+      return false;
     const int at = position<Which>(line, base, step);
-    return window == 0 || ((recipe.ports[Which].wraps != 0 || may_precede<Which>(window, step)) && at >= 0 && at < window);
+    return window == 0 ||
+           ((recipe.ports[Which].wraps != 0 || may_precede<Which>(window, step)) && at >= 0 && at < window);
   }
 };
 

@@ -22,9 +22,9 @@ enum class Operation : int {
 // Steps on one or two points that make a complex DFT serve for another transform. folds.cuh has the formulas.
 enum class Fold : int {
   none,
-  pack,          // two reals become a point of a line of half the length
+  pack,  // two reals become a point of a line of half the length
   unpack,
-  untangle,      // that line's modes become the real line's
+  untangle,  // that line's modes become the real line's
   tangle,
   interleave,    // types II and IV: even points rising, then odd ones falling
   deinterleave,  // type III
@@ -38,12 +38,6 @@ enum class Element : int {
   complex,  // or two neighbouring reals, aligned so that one access moves both
   real,
   split,
-};
-
-enum class Caching : int {
-  normal,
-  stream,  // touched once: first to leave L2
-  wide,    // a load fetches 256 bytes into L2, for the neighbouring tiles
 };
 
 // Which thread works on which line: `lanes` threads a line, on `abreast` lines at a time.
@@ -69,7 +63,8 @@ struct PortRecipe {
   int pieces = 0;         // ranks among which an exchange cuts the axis; 0 where it lies in one array
   int outer_loops = 0;    // with pieces: how many loops run over axes slower than the line's
   int half_spectrum = 0;  // of a real line that is transformed as a complex one; see ports.cuh
-  Caching caching = Caching::normal;
+  int streams = 0;        // touched once: first to leave L2
+  int fetches_wide = 0;   // a load brings 256 bytes into L2, for the neighbouring tiles
 
   Fold fold = Fold::none;
   int staged = 0;  // points go through shared memory, not straight to or from a butterfly

@@ -89,7 +89,7 @@ struct Sweep : TensorStages<Block> {
     for (int r = 0; r < radix; ++r) {
       const Value value = recipe.ports[kOut].swaps != 0 ? swapped(v[r]) : v[r];
       RECIPE_IF(recipe.ports[kOut].staged == 0) this->store(to, j, r * span, value);
-      else if (is_staged_point<kOut>(j, r * span)) (this->shared_line(line) + j)[r * span] = value;
+      else if (is_staged_point<kOut>(j, r * span))(this->shared_line(line) + j)[r * span] = value;
     }
   }
 
@@ -103,7 +103,8 @@ struct Sweep : TensorStages<Block> {
   template <Side Which>
   KERNEL_INLINE void fold(int k, Value* v) const {
     const auto* twiddles = static_cast<const Value*>(arguments.ports[Which].fold_twiddles);
-    fold_mix(recipe, Which, k, [&](int index) { return Block::constant(twiddles + index); }, v);
+    fold_mix(
+        recipe, Which, k, [&](int index) { return Block::constant(twiddles + index); }, v);
   }
 
   template <Side Which, class Put>
@@ -117,10 +118,11 @@ struct Sweep : TensorStages<Block> {
   template <Side Which, class Body>
   KERNEL_INLINE void each_step(Body body) const {
     const bool chunked = recipe.operation == Operation::pointwise;
-    this->deal(recipe.ports[Which].mapping, recipe.tile_items(Which), recipe.fold_width(Which), [&](int line, int k, Value* v) {
-      if (chunked) k += this->tile.first_point;
-      if (!chunked || k < recipe.fold_items(Which)) body(line, k, v);
-    });
+    this->deal(recipe.ports[Which].mapping, recipe.tile_items(Which), recipe.fold_width(Which),
+               [&](int line, int k, Value* v) {
+                 if (chunked) k += this->tile.first_point;
+                 if (!chunked || k < recipe.fold_items(Which)) body(line, k, v);
+               });
   }
 
   // Each step of the work is done for all of a thread's points before the next, so that their waits overlap.

@@ -60,7 +60,8 @@ Chain dft_chain(const Sweep& whole, const std::vector<int>& factors, int arithme
     for (std::size_t other = 0; other < count; ++other) {
       const Index natural = product(factors, other + 1, count);
       const Index reversed = product(factors, 0, other);
-      const Digit digit{factors[other], {index == 0 ? natural : reversed, reversed}, other > index ? step * natural : 0};
+      const Digit digit{
+          factors[other], {index == 0 ? natural : reversed, reversed}, other > index ? step * natural : 0};
       if (other != index) sweep.digits.insert(index == 0 ? sweep.digits.end() : sweep.digits.begin(), digit);
     }
   }

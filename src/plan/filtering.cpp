@@ -48,17 +48,19 @@ Problem make_convolution(const Shape& shape, Index taps, Domain domain, Precisio
            inside ? length : kLongestLine);
 
   problem.real_axis = -1;
-  problem.spectrum_shape[axis] =
-      length + (mode == ConvolutionMode::full ? taps - 1 : mode == ConvolutionMode::valid ? 1 - taps : 0);
+  problem.spectrum_shape[axis] = length + (mode == ConvolutionMode::full    ? taps - 1
+                                           : mode == ConvolutionMode::valid ? 1 - taps
+                                                                            : 0);
   Extents others = problem.shape;
   others[axis] = 0;
   problem.grid_axes[0] = static_cast<int>(std::max_element(others.begin(), others.end()) - others.begin());
   const LineRoom room(limits, problem.arithmetic_bytes(), is_rows(problem.shape, axis));
-  problem.filtering = {
-      .options = options,
-      .taps = taps,
-      .first_output = mode == ConvolutionMode::same ? (taps - 1) / 2 : mode == ConvolutionMode::valid ? taps - 1 : 0,
-      .factors = room.block_factors(problem.spectrum_shape[axis], overlap_of(taps))};
+  problem.filtering = {.options = options,
+                       .taps = taps,
+                       .first_output = mode == ConvolutionMode::same    ? (taps - 1) / 2
+                                       : mode == ConvolutionMode::valid ? taps - 1
+                                                                        : 0,
+                       .factors = room.block_factors(problem.spectrum_shape[axis], overlap_of(taps))};
   return problem;
 }
 

@@ -14,7 +14,8 @@ namespace {
 Range line_range(const Problem& problem, const Box& box, bool is_spectrum) {
   const int rows = problem.first_axis;
   const Extents& shape = is_spectrum ? problem.spectrum_shape : problem.shape;
-  if (!is_spectrum || !problem.is_spread_line()) return {box[rows].begin * shape[rows + 1], box[rows].end * shape[rows + 1]};
+  if (!is_spectrum || !problem.is_spread_line())
+    return {box[rows].begin * shape[rows + 1], box[rows].end * shape[rows + 1]};
   const Index modes = problem.real ? problem.points() / 2 + 1 : problem.points();
   return {std::min(modes, box[rows + 1].begin * shape[rows]), std::min(modes, box[rows + 1].end * shape[rows])};
 }
@@ -113,7 +114,8 @@ LocalArray dense_array(const State& state, int rank) {
 CallerArrays caller_arrays(const Problem& problem, Grid grid, int rank) {
   const Route route = make_route(problem, grid, Direction::forward);
   CallerArrays arrays{callers_array(problem, route, rank, false), callers_array(problem, route, rank, true)};
-  if (problem.in_place) arrays.field.bytes = arrays.spectrum.bytes = std::max(arrays.field.bytes, arrays.spectrum.bytes);
+  if (problem.in_place)
+    arrays.field.bytes = arrays.spectrum.bytes = std::max(arrays.field.bytes, arrays.spectrum.bytes);
   return arrays;
 }
 

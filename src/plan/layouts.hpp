@@ -14,7 +14,7 @@ struct LocalArray {
   bool real = false;
   bool split = false;
   int scalar_bytes = 4;
-  Index bytes = 0;  // of its buffer, or of each where it is split
+  Index bytes = 0;        // of its buffer, or of each where it is split
   bool has_gaps = false;  // that belong to the caller
 
   int element_bytes() const { return real || split ? scalar_bytes : 2 * scalar_bytes; }

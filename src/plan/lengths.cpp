@@ -74,7 +74,8 @@ std::vector<int> LineRoom::convolution_factors(Index least) const {
   constexpr Index kGrain = 16;  // a long length with no large power of two never wins
   const Index step = least > 4 * kGrain ? kGrain : 1;
   Cheapest cheapest;
-  for (Index length = kernels::round_up(least, step); length <= std::min(longest_alone_, least * 3 / 2 + 1); length += step) {
+  for (Index length = kernels::round_up(least, step); length <= std::min(longest_alone_, least * 3 / 2 + 1);
+       length += step) {
     if (!is_seven_smooth(length)) continue;
     const int points = static_cast<int>(length);
     cheapest.offer({points}, points * factorings_of(points, most_points_a_thread_).front().instructions);
@@ -87,7 +88,8 @@ std::vector<int> LineRoom::long_convolution_factors(Index least) const {
   const Index innermost = std::min<Index>(std::bit_floor<std::size_t>(longest_), rows_ ? 4 * fast : fast);
   if (least > innermost * fast) {
     const Index rest = divide_up(least, innermost);
-    const auto middle = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(std::sqrt(static_cast<double>(rest)))));
+    const auto middle =
+        static_cast<Index>(std::bit_floor(static_cast<std::size_t>(std::sqrt(static_cast<double>(rest)))));
     return {static_cast<int>(next_seven_smooth(divide_up(rest, middle))), static_cast<int>(middle),
             static_cast<int>(innermost)};
   }

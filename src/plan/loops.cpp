@@ -26,11 +26,16 @@ struct Loop {
 
   // The same loop taken `factor` steps at a time.
   Loop coarser(Index factor) const {
-    return {count / factor, {offsets[kIn] * factor, offsets[kOut] * factor},
-            {positions[kIn] * factor, positions[kOut] * factor}, turn * factor, filter * factor, axis};
+    return {count / factor,
+            {offsets[kIn] * factor, offsets[kOut] * factor},
+            {positions[kIn] * factor, positions[kOut] * factor},
+            turn * factor,
+            filter * factor,
+            axis};
   }
   bool steps_like(const Loop& other) const {
-    return std::tie(offsets, positions, turn, filter) == std::tie(other.offsets, other.positions, other.turn, other.filter);
+    return std::tie(offsets, positions, turn, filter) ==
+           std::tie(other.offsets, other.positions, other.turn, other.filter);
   }
 };
 
@@ -112,8 +117,12 @@ class SweepLowering {
     const bool filters = recipe_.operation == kernels::Operation::convolve;
     for (int axis = 0; axis < kMaxAxes; ++axis) {
       if (axis != sweep_.axis) {
-        loops_.push_back({box_[axis].size(), {strides_[kIn][axis], strides_[kOut][axis]}, {}, sweep_.axis_turns[axis],
-                          sweep_.axis_filters[axis], axis});
+        loops_.push_back({box_[axis].size(),
+                          {strides_[kIn][axis], strides_[kOut][axis]},
+                          {},
+                          sweep_.axis_turns[axis],
+                          sweep_.axis_filters[axis],
+                          axis});
         arguments_.first.turn += box_[axis].begin * sweep_.axis_turns[axis];
         continue;
       }
@@ -189,7 +198,8 @@ class SweepLowering {
     port.mapping.along_points =
         fastest.count == 1 || (port.pieces != 0 && is_outer(fastest)) || stride < fastest.offsets[side];
     if (port.pieces != 0)
-      port.outer_loops = static_cast<int>(std::count_if(loops_.begin(), loops_.end(), [&](auto& l) { return is_outer(l); }));
+      port.outer_loops =
+          static_cast<int>(std::count_if(loops_.begin(), loops_.end(), [&](auto& l) { return is_outer(l); }));
     arguments_.ports[side].point_stride = stride;
     arguments_.ports[side].wrap_offset = port.length * axis_stride;
     arguments_.first.offsets[side] = port.first_position * axis_stride;
@@ -208,7 +218,8 @@ class SweepLowering {
 
 }  // namespace
 
-void lower_sweep(const Problem& problem, const SweepJob& job, int plane_axis, Index strip_width, Pass& pass, int index) {
+void lower_sweep(const Problem& problem, const SweepJob& job, int plane_axis, Index strip_width, Pass& pass,
+                 int index) {
   SweepLowering(problem, job, pass, index).run(plane_axis, strip_width);
   pass.tables[index] = job.sweep->tables;
 }

@@ -8,6 +8,7 @@
 #include "plan/loops.hpp"
 #include "plan/tile_layout.hpp"
 #include "plan/tiling.hpp"
+#include "plan/tuning.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -26,14 +27,15 @@ SweepFacts facts_of(const Pass& pass, int index) {
   for (const Side side : {kIn, kOut}) {
     const bool rows = recipe.ports[side].mapping.along_points != 0;
     const Index stride = rows ? recipe.ports[side].length : arguments.ports[side].point_stride;
-    const Index pitch = rows && recipe.ports[side].pieces == 0 ? arguments.loops[recipe.loops - 1].step.offsets[side] : stride;
+    const Index pitch =
+        rows && recipe.ports[side].pieces == 0 ? arguments.loops[recipe.loops - 1].step.offsets[side] : stride;
     const int bytes = access_bytes(recipe.ports[side], pass.recipe.real_bytes);
     facts.alignments[side] = static_cast<int>(std::gcd(pitch * bytes, kLineBytes));
   }
   return facts;
 }
 
-void interleave(const PlaneGroups& groups, Pass& pass) {
+void interleave(const PlaneGroups& groups, const DeviceLimits& limits, Pass& pass) {
   kernels::Interleaving& order = pass.arguments.order;
   order.groups = divide_up(groups.planes, groups.planes_a_group);
   for (const int sweep : {0, 1}) {
@@ -43,7 +45,9 @@ void interleave(const PlaneGroups& groups, Pass& pass) {
   }
   const unsigned first_tiles = order.group_tiles[0].value;
   order.period = kernels::Divisor(first_tiles + order.group_tiles[1].value);
-  order.lead = std::min(first_tiles + static_cast<unsigned>(groups.lag * first_tiles), order.groups * first_tiles);
+  const double in_flight = 2.0 * pass.recipe.blocks_an_sm * limits.multiprocessors / order.period.value;  // in groups
+  const double lag = std::min(tuning::kLagOfTiles * in_flight, groups.most_lag_bytes / groups.group_bytes);
+  order.lead = std::min(first_tiles + static_cast<unsigned>(lag * first_tiles), order.groups * first_tiles);
   order.slots = kernels::Divisor(std::max<Index>(groups.ring_slots, 1));
   pass.arguments.tiles = order.groups * order.period.value;
 }
@@ -64,10 +68,11 @@ Pass lower(const Problem& problem, const Strategy& strategy, std::span<const Swe
   }
   choose_tiles(strategy, {facts_of(pass, 0), facts_of(pass, 1)}, pass.recipe);
   if (jobs.size() == 2) {
-    interleave(groups, pass);
+    interleave(groups, strategy.limits, pass);
   } else {
     const kernels::SweepRecipe& sweep = pass.recipe.sweeps[0];
-    pass.arguments.tiles = divide_up<unsigned>(pass.arguments.sweeps[0].lines, sweep.lines) * kernels::chunks_a_line(sweep);
+    pass.arguments.tiles =
+        divide_up<unsigned>(pass.arguments.sweeps[0].lines, sweep.lines) * kernels::chunks_a_line(sweep);
   }
   return pass;
 }

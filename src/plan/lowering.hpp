@@ -19,8 +19,9 @@ struct PlaneGroups {
   Index planes = 0;
   Index strip_width = 0;
   Index planes_a_group = 0;
-  double lag = 0;        // groups by which the second sweep trails the end of its group in the first
-  Index ring_slots = 0;  // 0 where they meet in a whole array
+  double group_bytes = 0;
+  double most_lag_bytes = 0;  // by which the second sweep may trail the end of its group in the first
+  Index ring_slots = 0;       // 0 where they meet in a whole array
 };
 
 // One sweep, or two with their groups.

@@ -44,25 +44,29 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
   if (across != 0 && bytes / static_cast<double>(groups.planes) > of_l2(tuning::kStripShare)) {
     Index columns = between.box.points() / between.box[first.axis].size();
     if (second.last_digit_stays && columns == groups.planes) columns *= across;
-    groups.strip_width = strip_width(across, bytes / static_cast<double>(columns), of_l2(tuning::kStripShare),
-                                     between.element_bytes());
+    const double column_bytes = bytes / static_cast<double>(columns);
+    const double wanted = std::clamp(column_bytes * 2 * kLineBytes / between.element_bytes(),
+                                     of_l2(tuning::kStripShare), 2 * of_l2(tuning::kStripShare));
+    groups.strip_width = strip_width(across, column_bytes, wanted, between.element_bytes());
     if (groups.strip_width != 0) groups.planes = columns / groups.strip_width;
   }
   const double plane_bytes = bytes / static_cast<double>(groups.planes);
   if (plane_bytes > of_l2(tuning::kL2Share)) return {};
   groups.planes_a_group = std::max<Index>(1, static_cast<Index>(of_l2(tuning::kGroupShare) / plane_bytes));
-  groups.lag = of_l2(tuning::kLagShare) / (static_cast<double>(groups.planes_a_group) * plane_bytes);
+  groups.group_bytes = static_cast<double>(groups.planes_a_group) * plane_bytes;
+  groups.most_lag_bytes = of_l2(tuning::kPlaneAndLagShare) - plane_bytes;
   return groups;
 }
 
 // Rows start on cache lines. The slots cover the first sweep's lead, and slack for the second to finish.
-LocalArray ring_array(LocalArray between, int last_axis, PlaneGroups& groups) {
+LocalArray ring_array(LocalArray between, int last_axis, const DeviceLimits& limits, PlaneGroups& groups) {
   Extents padded = extents_of(between.box);
   const Index line_elements = kLineBytes / between.element_bytes();
-  if (padded[last_axis] > 8 * line_elements)
-    padded[last_axis] = kernels::round_up(padded[last_axis], line_elements);
+  if (padded[last_axis] > 8 * line_elements) padded[last_axis] = kernels::round_up(padded[last_axis], line_elements);
   between.strides = dense_strides(padded);
-  const double slots = std::ceil(2 + groups.lag * (1 + tuning::kRingSlackShare / tuning::kLagShare));
+  const auto l2_bytes = static_cast<double>(limits.l2_bytes);
+  groups.most_lag_bytes = std::min(groups.most_lag_bytes, tuning::kRingLagShare * l2_bytes);
+  const double slots = std::ceil(2 + (groups.most_lag_bytes + tuning::kRingSlackShare * l2_bytes) / groups.group_bytes);
   groups.ring_slots = std::min(static_cast<Index>(slots), kernels::divide_up(groups.planes, groups.planes_a_group));
   const Index plane_bytes = padded[0] * between.strides[0] / groups.planes * between.element_bytes();
   between.bytes = groups.ring_slots * groups.planes_a_group * plane_bytes;

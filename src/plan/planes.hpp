@@ -12,6 +12,6 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
                                         const DeviceLimits& limits);
 
 // The ring that stands in for `between`. It also sets the slots of `groups`.
-LocalArray ring_array(LocalArray between, int last_axis, PlaneGroups& groups);
+LocalArray ring_array(LocalArray between, int last_axis, const DeviceLimits& limits, PlaneGroups& groups);
 
 }  // namespace fleetfft

@@ -72,7 +72,8 @@ class Planner {
       const Sweep& next = sweeps_[sweep + 1];
       if (exchange_between(sweeps_[sweep].after, next.before)) {
         hop.transpose.emplace(problem_, sweeps_[sweep], next, rank_);
-      } else if ((sweep == 0 || !hops_[sweep - 1].shares_pass_with_next) && (sweep > 0 || lines_stay_put_ || will_exchange())) {
+      } else if ((sweep == 0 || !hops_[sweep - 1].shares_pass_with_next) &&
+                 (sweep > 0 || lines_stay_put_ || will_exchange())) {
         const auto groups = plane_groups(sweeps_[sweep], next, dense_array(next.before, rank_), strategy_.limits);
         hop.shares_pass_with_next = groups.has_value();
         hop.groups = groups.value_or(PlaneGroups{});
@@ -83,13 +84,15 @@ class Planner {
 
   // Then the first pass leaves the output alone.
   bool will_exchange() const {
-    return std::any_of(sweeps_.begin(), sweeps_.end(), [&](auto& s) { return exchange_between(sweeps_[0].before, s.before); });
+    return std::any_of(sweeps_.begin(), sweeps_.end(),
+                       [&](auto& s) { return exchange_between(sweeps_[0].before, s.before); });
   }
 
   // Half spectra can wait in the padded real rows that they become.
   bool fills_padded_rows(int sweep) const {
     return sweep == last() && problem_.in_place && lines_stay_put_ && sweeps_[sweep].in_place &&
-           sweeps_[sweep].axis == problem_.real_axis && input_.array.box == dense_array(sweeps_[sweep].before, rank_).box &&
+           sweeps_[sweep].axis == problem_.real_axis &&
+           input_.array.box == dense_array(sweeps_[sweep].before, rank_).box &&
            input_.array.scalar_bytes == sweeps_[sweep].before.scalar_bytes && output_.array.real;
   }
 
@@ -97,14 +100,16 @@ class Planner {
     const Hop& hop = hops_[sweep];
     if (sweep + 1 < last() && hops_[sweep + 1].transpose) return false;
     if (!keeps_array(sweep + 1) && !fills_padded_rows(sweep + 1)) return false;
-    if (hop.transpose && !(hop.transpose->arrives_whole() && output_.array.is_dense() && keeps_array(last()))) return false;
+    if (hop.transpose && !(hop.transpose->arrives_whole() && output_.array.is_dense() && keeps_array(last())))
+      return false;
     if (problem_.is_spread_line()) return false;  // whose last box may be cut short
     if (!problem_.in_place || hop.pass > 0) return true;
     return !hop.transpose && (sweep == 0 ? first_may_write_output() : lines_stay_put_);
   }
 
   bool can_rest_in_source(int sweep) const {
-    if (sweep == last() || hops_[sweep].transpose || hops_[sweep].rest == Rest::output || !keeps_array(sweep)) return false;
+    if (sweep == last() || hops_[sweep].transpose || hops_[sweep].rest == Rest::output || !keeps_array(sweep))
+      return false;
     if (sweep == 0) return problem_.overwrite_input;
     const Hop& before = hops_[sweep - 1];
     return before.rest != Rest::ring && (!before.transpose || before.transpose->arrives_whole());
@@ -148,7 +153,7 @@ class Planner {
       case Rest::output:
         return keeps_array(last()) ? output_ : callers_view(input_.array, Space::output, Space::output_imaginary);
       case Rest::ring: {
-        const LocalArray ring = ring_array(array, problem_.axes - 1, hops_[sweep].groups);
+        const LocalArray ring = ring_array(array, problem_.axes - 1, strategy_.limits, hops_[sweep].groups);
         return {ring, {scratch_.take(ring.bytes, {moment(sweep), moment(sweep)}, ring.scalar_bytes)}};
       }
       case Rest::temporary:

@@ -91,7 +91,8 @@ void check_limits(const Problem& problem) {
     points *= static_cast<double>(std::max(problem.logical_length(axis), problem.spectrum_shape[axis]));
     if (problem.kinds[axis] && (problem.lengths[axis] > kLongestLine || problem.shape[axis] > kLongestAxis))
       refuse("axis {} has length {}; the limit is 2^28, or 2^40 for one DFT that has small factors and several ranks",
-             problem.callers_axis(axis), std::max(problem.lengths[axis], problem.shape[axis]) *
+             problem.callers_axis(axis),
+             std::max(problem.lengths[axis], problem.shape[axis]) *
                  (problem.is_line ? problem.shape[problem.first_axis] : 1));
   }
   if (points > kMostPoints) refuse("the transform of {} has {:.3g} points; the limit is 2^56", problem.name, points);
@@ -171,7 +172,7 @@ Problem make_problem(const Shape& shape, Domain domain, Precision precision, con
   if (options.in_place && options.field.split != options.spectrum.split)
     refuse("an in-place plan cannot split only one of the field and the spectrum");
   if (options.tensor_cores && precision != Precision::f16)
-    refuse("tensor cores compute in f16, and the precision is {}", name_of(precision));
+    refuse("tensor cores compute in f16, and the precision is {}; use f16, or do without them", name_of(precision));
   problem.precision = precision;
   problem.norm = options.norm;
   problem.in_place = options.in_place;

@@ -11,10 +11,10 @@ namespace {
 using kernels::divide_up;
 
 // Instructions for each point, counted in the machine code.
-constexpr double kStageCost = 10;   // twiddle, and the trip through shared memory
-constexpr double kThreadCost = 40;  // finding the line, once a thread
+constexpr double kStageCost = 10;     // twiddle, and the trip through shared memory
+constexpr double kThreadCost = 40;    // finding the line, once a thread
 constexpr double kButterflyCost = 6;  // finding its points and twiddles
-constexpr double kMatrixCost = 100;  // for each butterfly on tensor cores, conversions included
+constexpr double kMatrixCost = 100;   // for each butterfly on tensor cores, conversions included
 constexpr int kLargestMatrix = 16;
 constexpr int kMostLanes = 1024;
 
@@ -71,7 +71,9 @@ class Search {
     for (const int radix : radices_) {
       const int slots = divide_up(points_ / radix, lanes / sharers_) * radix / sharers_;
       held = std::max(held, slots);
-      instructions += (kStageCost + (sharers_ == 1 ? butterfly_cost(radix) + kButterflyCost / radix : kMatrixCost / radix)) * slots * lanes / points_;
+      instructions +=
+          (kStageCost + (sharers_ == 1 ? butterfly_cost(radix) + kButterflyCost / radix : kMatrixCost / radix)) *
+          slots * lanes / points_;
     }
     if (held <= most_points_ && lanes <= kMostLanes) found_.push_back({radices_, lanes, held, instructions});
   }
@@ -91,7 +93,9 @@ bool has_butterflies(Index length) {
   return length == 1;
 }
 
-bool suits_tensor_cores(int length) { return length > 1 && !Search(length, kernels::kLargestRadix, true).run().empty(); }
+bool suits_tensor_cores(int length) {
+  return length > 1 && !Search(length, kernels::kLargestRadix, true).run().empty();
+}
 
 std::vector<Factoring> factorings_of(int points, int most_points_a_thread, bool tensor_cores) {
   std::vector<Factoring> found = Search(points, most_points_a_thread, tensor_cores).run();

@@ -24,7 +24,8 @@ struct Method {
 };
 
 Method method_for(Kind kind, Index length, bool halves, bool inverse) {
-  Method method{{.length = static_cast<int>(length), .dft_length = static_cast<int>(length)}, {}, {length, length}, inverse};
+  Method method{
+      {.length = static_cast<int>(length), .dft_length = static_cast<int>(length)}, {}, {length, length}, inverse};
   kernels::SweepRecipe& recipe = method.recipe;
   if (kind == Kind::dft) {
     if (!halves) return method;
@@ -83,8 +84,9 @@ class Expander {
   // Whether a leg's reals can move in pairs, which needs no fold.
   bool pairs_up(std::size_t leg, Side side) const {
     const int axis = route_[leg].axis;
-    const bool has_pieces = side == kIn ? leg > 0 && exchange_between(route_[leg - 1].after, route_[leg].before)
-                                        : leg + 1 < route_.size() && exchange_between(route_[leg].after, route_[leg + 1].before);
+    const bool has_pieces =
+        side == kIn ? leg > 0 && exchange_between(route_[leg - 1].after, route_[leg].before)
+                    : leg + 1 < route_.size() && exchange_between(route_[leg].after, route_[leg + 1].before);
     const State& state = side == kIn ? route_[leg].before : route_[leg].after;
     return !has_pieces && is_rows(state.distribution.shape, axis) && problem_.shape[axis] % 2 == 0 &&
            field_.pairs_up(axis);
@@ -101,7 +103,8 @@ class Expander {
     Index& produced = whole.after.distribution.shape[axis];
     produced = std::min(produced, method.extents[kOut]);
     for (const Side side : {kIn, kOut}) {
-      whole.paired[side] = (method.folds[side] == Fold::pack || method.folds[side] == Fold::unpack) && pairs_up(index, side);
+      whole.paired[side] =
+          (method.folds[side] == Fold::pack || method.folds[side] == Fold::unpack) && pairs_up(index, side);
       if (whole.paired[side]) method.folds[side] = Fold::none;
     }
     Chain chain = chain_for(whole, method);
@@ -148,7 +151,8 @@ class Expander {
       const bool folds = port.fold != Fold::none;
       set_window(end, side, folds ? method.extents[side] : reach, folds ? method.extents[side] : length);
     }
-    if (problem_.tensor_cores && chain.size() == 1 && !bluestein && method.recipe.type == 0 && !problem_.is_spread_line())
+    if (problem_.tensor_cores && chain.size() == 1 && !bluestein && method.recipe.type == 0 &&
+        !problem_.is_spread_line())
       chain[0].recipe.tensor_cores = suits_tensor_cores(chain[0].recipe.points);
     if (lone_folds[kIn]) chain.insert(chain.begin(), *lone_folds[kIn]);
     if (lone_folds[kOut]) chain.push_back(*lone_folds[kOut]);
@@ -165,7 +169,8 @@ class Expander {
       const int axis = route_[later].axis;
       if (!route_[later].transforms) continue;
       is_last = false;
-      crops |= inverse_ ? problem_.shape[axis] < problem_.lengths[axis] : problem_.spectrum_shape[axis] < problem_.modes(axis);
+      crops |= inverse_ ? problem_.shape[axis] < problem_.lengths[axis]
+                        : problem_.spectrum_shape[axis] < problem_.modes(axis);
     }
     const double scale = problem_.scale(direction_);
     const double before = scaled_ == 0 ? 1 : scaled_;

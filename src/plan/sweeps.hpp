@@ -28,9 +28,9 @@ struct Sweep {
   Strides axis_filters{};  // counted from the rank's own start
   Index real_length = 0;   // where a port holds half a spectrum
   double scale = 1;
-  std::array<bool, 2> paired{};    // by side: two neighbouring reals are one point
-  bool in_place = false;           // a tile writes only where it has read, if the two sides lie alike
-  bool last_digit_stays = false;   // the sweep before has the same last digit
+  std::array<bool, 2> paired{};   // by side: two neighbouring reals are one point
+  bool in_place = false;          // a tile writes only where it has read, if the two sides lie alike
+  bool last_digit_stays = false;  // the sweep before has the same last digit
 
   bool is_pointwise() const { return recipe.operation == kernels::Operation::pointwise; }
 };

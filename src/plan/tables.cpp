@@ -60,8 +60,10 @@ std::string stage_matrices(const SweepRecipe& sweep) {
     for (int point = 0; point < radix; ++point) {
       for (int column = 0; column < 2 * radix; ++column) {
         const std::complex<float> w(root(Index{point} * (column / 2)));
-        entries[stage * kernels::kMatrixEntries + kernels::matrix_entry(point / 4, column % 8 * 4 + point % 4, column / 8)] =
-            column % 2 == 0 ? ComplexHalf{Half(w.real()), Half(-w.imag())} : ComplexHalf{Half(w.imag()), Half(w.real())};
+        entries[stage * kernels::kMatrixEntries +
+                kernels::matrix_entry(point / 4, column % 8 * 4 + point % 4, column / 8)] =
+            column % 2 == 0 ? ComplexHalf{Half(w.real()), Half(-w.imag())}
+                            : ComplexHalf{Half(w.imag()), Half(w.real())};
       }
     }
   }
@@ -139,7 +141,8 @@ void Tables::add_sweep(Pass& pass, int index) {
     append(arguments.ports[side].fold_twiddles,
            fmt::format("fold {} {} {} {}", angles.step, angles.first, angles.order, sweep.fold_items(side)), [&] {
              const RootTable root(angles.order);
-             return rounded(bytes, sweep.fold_items(side), [&](Index k) { return root(k * angles.step + angles.first); });
+             return rounded(bytes, sweep.fold_items(side),
+                            [&](Index k) { return root(k * angles.step + angles.first); });
            });
   }
 }

@@ -15,7 +15,8 @@ using kernels::SweepRecipe;
 int pitch_of(const SweepRecipe& sweep, int element_bytes) {
   if (sweep.stages_a_dft() == 1 && sweep.ports[kIn].staged == 0 && sweep.ports[kOut].staged == 0) return 0;
   const int banks = kLineBytes / element_bytes;
-  const unsigned last_slot = std::max(sweep.padded(0, sweep.points - 1), sweep.padded(sweep.stages - 1, sweep.points - 1));
+  const unsigned last_slot =
+      std::max(sweep.padded(0, sweep.points - 1), sweep.padded(sweep.stages - 1, sweep.points - 1));
   const int least = sweep.tensor_cores != 0 ? kernels::round_up(sweep.points, 16) : static_cast<int>(last_slot) + 1;
   const kernels::Mapping mapping{is_rows(sweep), sweep.mapping.lanes, sweep.mapping.abreast};
   if (sweep.lines == 1 || (mapping.along_points != 0 && mapping.lanes % banks == 0)) return least;

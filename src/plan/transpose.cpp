@@ -14,7 +14,9 @@ Transpose::Transpose(const Problem& problem, const Sweep& from, const Sweep& to,
       cut_(dense_array(from.after, rank)),
       gathered_(dense_array(to.before, rank)) {}
 
-Index Transpose::send_bytes() const { return cut_.bytes - intersect(cut_.box, gathered_.box).points() * element_bytes_; }
+Index Transpose::send_bytes() const {
+  return cut_.bytes - intersect(cut_.box, gathered_.box).points() * element_bytes_;
+}
 
 bool Transpose::arrives_whole() const {
   for (int axis = 0; axis < to_.axis; ++axis)

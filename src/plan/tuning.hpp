@@ -2,6 +2,8 @@
 // field from device memory to device memory.
 #pragma once
 
+#include <array>
+
 #include "fleetfft/layout.hpp"
 
 namespace fleetfft::tuning {
@@ -11,14 +13,19 @@ namespace fleetfft::tuning {
 inline constexpr double kL2Share = 1.0 / 3;
 // Small planes are taken in groups of this share of L2; at four times as much, 512x512 fp32 rises from 1.36 to 1.41.
 inline constexpr double kGroupShare = 0.02;
-// The second sweep trails by this share of L2. At half as much blocks wait (1024x1024 fp64: 1.71 against 1.63); at
-// twice as much the planes leave the cache (2.10).
-inline constexpr double kLagShare = 0.13;
+// The second sweep trails by this share of the tiles that are in flight. With less, blocks wait (lines of 2^20: 1.68,
+// and 1.88 at half the lag).
+inline constexpr double kLagOfTiles = 0.55;
+// But a plane and the lag must stay within this share of L2 (1024x1024 fp64: 1.64, and 1.75 at 0.5).
+inline constexpr double kPlaneAndLagShare = 0.42;
+// A ring is sized for a lag of this share of L2.
+inline constexpr double kRingLagShare = 0.13;
 // A ring's slot is reused this much later still; at 0.08, the inverse of real 512x512 fp32 rises from 1.66 to 1.79.
 inline constexpr double kRingSlackShare = 0.16;
 
-// Two digits of a long column are taken in strips of this share of L2.
-inline constexpr double kStripShare = 0.08;
+// Two digits of a long column are taken in strips of this share of L2 (8192x8192: 1.37, and 1.48 at four times as
+// much), or of twice that to make runs of 256 bytes.
+inline constexpr double kStripShare = 0.042;
 
 // Lines on chip. A tile takes at most this share of a block's shared memory, which leaves room for any padding.
 inline constexpr double kTileShare = 0.6;
@@ -31,22 +38,32 @@ inline constexpr double kPassInstructions = 110;
 // Up to this share of them hides behind the memory's waits.
 inline constexpr double kHiddenShare = 0.7;
 
-// The cost of a tiling, fitted to 134 timings of 15 plane sizes. A shared pass is bound by L2, whose floor is 1.30, and
-// pays for each request beyond one for every 128 bytes. A lone pass is bound by memory, which wants runs of 256 bytes.
-struct Weights {
-  double request;        // each extra request for 128 bytes, on each side of each sweep
-  double short_run;      // a run of 128 bytes in memory, against one of 256
-  double lone_block;     // nothing hides the waits of a block that has an SM to itself
-  double few_threads;    // times 1024 over the threads of an SM
-  double few_bytes;      // times 128 KiB over the tiles' bytes in an SM
-  double small_tile;  // tickets and flags, times the square of 16 KiB over a tile's bytes
-  double instruction;    // each instruction for 8 bytes
+// The cost of a tiling is a weighted sum of these terms.
+enum Term {
+  kLoadRequests,  // to L2, beyond one for every 128 bytes
+  kStoreRequests,
+  kShortRuns,       // of columns in memory: 1 at 128 bytes, 3 at 64
+  kInstructions,    // in passes
+  kExposed,         // those beyond the hidden share
+  kSharedTrips,     // through shared memory
+  kRaggedTrips,     // by rows whose lanes straddle the banks
+  kLongCode,        // a thread's instructions, in 2000s
+  kLoneBlock,       // 1 over the square of an SM's blocks
+  kBusyLoneBlock,   // times the instructions
+  kFewThreads,      // 1024 over an SM's threads
+  kBusyFewThreads,  // times the instructions
+  kFewBytes,        // 128 KiB over the bytes in an SM's tiles
+  kSmallTile,       // the square of 16 KiB over a tile's bytes
+  kTermCount
 };
-inline constexpr Weights kSharedPass{0.06, 0, 0.22, 0.035, 0.08, 0.12, 0.0012};
-inline constexpr Weights kLonePass{0.04, 0.06, 0.01, 0.03, 0.02, 0, 0.0015};
-
-// Arithmetic that shows needs threads to hide its own waits: 1021 points take 1.62 on 1024 an SM, and 2.02 on 640.
-inline constexpr double kBusyThreads = 0.1;
+using Terms = std::array<double, kTermCount>;
+// Least squares on 800 timings of 129 passes, averaged with a first guess. Among the tilings timed, the one that they
+// choose is within 3% of the fastest on average for a shared pass, and 1% for a lone one.
+inline constexpr Terms kSharedPassWeights{0.046, 0.035, 0,    0.05,  0.05,  0.026, 0.01,
+                                          0.027, 0.13,  0.12, 0.015, 0.025, 0.1,   0.09};
+inline constexpr Terms kLonePassWeights{0.033, 0.025, 0.023, 0.075, 0.9,  0.013, 0.012,
+                                        0.01,  0,     0.1,   0.003, 0.05, 0.01,  0.002};
+inline constexpr double kSpillCost = 0.5;
 // An fp64 point has twice the bytes, and arithmetic at half the rate.
 inline constexpr double kDoubleInstruction = 0.7;
 // For each time that two tiles an SM exceed those there are.

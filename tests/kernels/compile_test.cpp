@@ -56,8 +56,9 @@ TEST_P(Compile, PrimesAndLongLines) {
 }
 
 TEST_P(Compile, KindsStorageAndHalfPrecision) {
-  expect_compiles({65, 96, 128}, Domain::real, Precision::f32,
-                  {.kinds = {Kind::dct1, Kind::dst4, Kind::dct2}, .norm = Norm::ortho, .directions = Directions::inverse});
+  expect_compiles(
+      {65, 96, 128}, Domain::real, Precision::f32,
+      {.kinds = {Kind::dct1, Kind::dst4, Kind::dct2}, .norm = Norm::ortho, .directions = Directions::inverse});
   expect_compiles({192, 4000}, Domain::real, Precision::f16,
                   {.lengths = {192, 4096}, .spectrum = {.split = true}, .tensor_cores = true});
 }

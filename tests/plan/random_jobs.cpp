@@ -27,7 +27,8 @@ std::string Job::name() const {
 Job random_job(std::mt19937& random, int most_ranks, Index most_points) {
   const auto below = [&](std::size_t count) { return static_cast<int>(random() % count); };
   const auto one_in = [&](int count) { return below(count) == 0; };
-  const std::vector<Index> lengths{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 15, 16, 20, 21, 27, 32, 35, 48, 64, 70, 150, 288};
+  const std::vector<Index> lengths{1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 12,  14,
+                                   15, 16, 20, 21, 27, 32, 35, 48, 64, 70, 150, 288};
 
   Job job;
   const int axes = one_in(3) ? 1 + below(4) : 3;
@@ -67,7 +68,8 @@ Job random_job_with_every_feature(std::mt19937& random, int most_ranks, Index mo
     options.grid = {};
   }
   Index& stretched = job.shape[below(axes)];
-  const Index room = most_points / std::accumulate(job.shape.begin(), job.shape.end(), options.fields, std::multiplies());
+  const Index room =
+      most_points / std::accumulate(job.shape.begin(), job.shape.end(), options.fields, std::multiplies());
   stretched = one_in(2) ? stretched * std::max<Index>(1, 4 * below(room / 4 + 1)) : 1 + below(stretched * room);
 
   const bool has_kinds = one_in(2);
@@ -88,10 +90,13 @@ Job random_job_with_every_feature(std::mt19937& random, int most_ranks, Index mo
   }
 
   // Strides that suit the whole array suit every rank's part.
-  const Description whole = describe(job.shape, job.domain, job.precision, {options.fields, options.axes, options.kinds, options.lengths, options.spectrum_lengths});
+  const Description whole =
+      describe(job.shape, job.domain, job.precision,
+               {options.fields, options.axes, options.kinds, options.lengths, options.spectrum_lengths});
   const bool split = one_in(4);
   options.field.split = split && job.domain == Domain::complex;
-  options.spectrum.split = split && whole.spectrum_domain == Domain::complex && (options.field.split || !options.in_place);
+  options.spectrum.split =
+      split && whole.spectrum_domain == Domain::complex && (options.field.split || !options.in_place);
   for (const bool is_spectrum : {false, true}) {
     if (!one_in(4)) continue;
     Storage& storage = is_spectrum ? options.spectrum : options.field;

@@ -118,7 +118,9 @@ std::uint64_t fingerprint(int exchange, int from, int to, const Message& message
 class RankCheck {
  public:
   RankCheck(const Problem& problem, const LocalArray& input, const LocalArray& output, const Schedule& schedule)
-      : problem_(problem), sizes_{input.bytes, output.bytes, schedule.workspace_bytes}, live_(of(Space::input, input)) {}
+      : problem_(problem),
+        sizes_{input.bytes, output.bytes, schedule.workspace_bytes},
+        live_(of(Space::input, input)) {}
 
   void check(const Pass& pass) {
     const int last = pass.recipe.sweep_count - 1;
@@ -152,7 +154,8 @@ class RankCheck {
 
   Footprint writable(const Footprint& footprint) const {
     for (const Interval& interval : footprint) {
-      require(interval.begin >= 0 && interval.end <= sizes_[static_cast<int>(interval.space)], "a write is out of bounds");
+      require(interval.begin >= 0 && interval.end <= sizes_[static_cast<int>(interval.space)],
+              "a write is out of bounds");
       require(interval.space != Space::input || problem_.overwrite_input, "the input is overwritten");
     }
     return footprint;
@@ -169,7 +172,8 @@ class RankCheck {
     const Footprint from = aliased(read);
     const Footprint to = aliased(written);
     if (from.size() == 1 && to.size() == 1 && from[0].space == to[0].space && from[0].begin == to[0].begin &&
-        std::abs(from[0].end - to[0].end) <= (problem_.in_place && problem_.real ? 2 * scalar_bytes(problem_.precision) : 0))
+        std::abs(from[0].end - to[0].end) <=
+            (problem_.in_place && problem_.real ? 2 * scalar_bytes(problem_.precision) : 0))
       return;
     std::ignore = from + to;
   }

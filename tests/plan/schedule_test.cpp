@@ -18,8 +18,9 @@ TEST(ScheduleCheck, PencilsOf8192CubedOn4096Ranks) {
 }
 
 TEST(ScheduleCheck, SlabsOf8192CubedOn4096Ranks) {
-  EXPECT_EQ(find_fault({{8192, 8192, 8192}, Domain::real, Precision::f32, {.grid = {4096, 1}}, 4096}, Direction::forward),
-            "");
+  EXPECT_EQ(
+      find_fault({{8192, 8192, 8192}, Domain::real, Precision::f32, {.grid = {4096, 1}}, 4096}, Direction::forward),
+      "");
 }
 
 TEST(ScheduleCheck, OneLineOf2To36PointsOn512Ranks) {
@@ -64,8 +65,9 @@ TEST(Schedule, TakesTheFewestPassesAndExchanges) {
 TEST(Schedule, OneRankNeedsAtMost64MiBOfWorkspaceForComplexFields) {
   for (const Index length : {256, 600, 1024, 2048})
     for (const bool in_place : {false, true})
-      EXPECT_LE(describe({length, length, length}, Domain::complex, Precision::f64, {.in_place = in_place}).workspace_bytes,
-                64 << 20);
+      EXPECT_LE(
+          describe({length, length, length}, Domain::complex, Precision::f64, {.in_place = in_place}).workspace_bytes,
+          64 << 20);
 }
 
 TEST(Schedule, SlabsSendEachPointAtMostOnce) {

@@ -103,7 +103,8 @@ Field simulate_in(const Job& job, Direction direction, const Field& input) {
   std::vector<Rank> ranks;
   for (int number = 0; number < job.ranks; ++number) {
     const CallerArrays arrays = caller_arrays(problem, strategy.grid, number);
-    ranks.push_back({{problem, arrays, !forward}, {problem, arrays, forward}, make_schedule(problem, strategy, direction, number)});
+    ranks.push_back(
+        {{problem, arrays, !forward}, {problem, arrays, forward}, make_schedule(problem, strategy, direction, number)});
   }
   const auto result_of = [&](Rank& rank) -> Parts& { return problem.in_place ? rank.input.parts : rank.output.parts; };
   for (Rank& rank : ranks) {
@@ -134,7 +135,8 @@ Field simulate_in(const Job& job, Direction direction, const Field& input) {
       result.values[result.offset(indices)] = {take(real), take(imaginary)};
     });
     for (const Bytes& part : memory)
-      EXPECT_TRUE(problem.in_place || std::count(part.begin(), part.end(), kNaN) == std::ssize(part)) << "a gap changed";
+      EXPECT_TRUE(problem.in_place || std::count(part.begin(), part.end(), kNaN) == std::ssize(part))
+          << "a gap changed";
   }
   return result;
 }

@@ -22,7 +22,7 @@ void expect_matches_reference(const Job& job) {
 
   const Field not_hermitian = random_field(spectrum.shape, spectrum_domain(job.domain, options), 2, job.precision);
   EXPECT_LE(relative_error(simulate(job, Direction::inverse, not_hermitian),
-                     reference_inverse(not_hermitian, shape, job.domain, options)),
+                           reference_inverse(not_hermitian, shape, job.domain, options)),
             most_error);
 }
 

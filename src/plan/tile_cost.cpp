@@ -1,0 +1,79 @@
+#include "plan/tile_cost.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "plan/tile_layout.hpp"
+
+namespace fleetfft {
+namespace {
+
+using kernels::kIn;
+using kernels::kOut;
+using kernels::round_up;
+using namespace tuning;  // the names of the terms
+
+void add_accesses(const kernels::SweepRecipe& sweep, kernels::Side side, int real_bytes, int alignment,
+                  tuning::Terms& terms) {
+  const kernels::PortRecipe& port = sweep.ports[side];
+  const bool rows = port.mapping.along_points != 0;
+  const int bytes = access_bytes(port, real_bytes);
+  const int run = std::min(kWarp, rows ? port.mapping.lanes : port.mapping.abreast) * bytes;
+  const int grain = std::gcd(std::gcd(run, alignment), rows ? port.mapping.lanes * bytes : 0);
+  terms[side == kIn ? kLoadRequests : kStoreRequests] += static_cast<double>(run - grain + kLineBytes) / run - 1;
+  if (!rows) terms[kShortRuns] += 2.0 * kLineBytes / std::min(2 * kLineBytes, sweep.lines * bytes) - 1;
+}
+
+}  // namespace
+
+TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFacts& facts, const Factoring& factoring,
+                       int abreast, int line_rounds)
+    : sweep(pass.sweeps[index]) {
+  const int element_bytes = 2 * pass.real_bytes;
+  lay_out_tile(sweep, factoring, abreast, line_rounds, element_bytes);
+  threads = round_up(factoring.lanes * abreast, kWarp);
+  const int data = sweep.points_a_thread() * element_bytes / 4;
+  const bool is_plain = pass.sweep_count == 1 && sweep.operation == kernels::Operation::dft && sweep.tensor_cores == 0;
+  registers = std::max(data + tuning::kFewestSpareRegisters, data * 3 / 2 + (is_plain ? 0 : tuning::kSpareRegisters));
+  shared_bytes = sweep.lines * sweep.pitch * element_bytes;
+  tile_bytes = std::min(sweep.lines, facts.lines) * sweep.points * element_bytes;
+  tiles = kernels::divide_up(facts.lines, sweep.lines);
+
+  for (const auto side : {kIn, kOut}) add_accesses(sweep, side, pass.real_bytes, facts.alignments[side], terms);
+  const int staged = sweep.ports[kIn].staged + sweep.ports[kOut].staged;
+  const double half = sweep.ports[kIn].half != 0 ? 2 : 1;
+  const double idle = static_cast<double>(threads) / (factoring.lanes * abreast) * tiles * sweep.lines / facts.lines;
+  const double instructions = factoring.instructions * sweep.stages / sweep.stages_a_dft() + 5 * staged;
+  terms[kInstructions] =
+      instructions * idle * half * (pass.real_bytes == 8 ? tuning::kDoubleInstruction : 1) / tuning::kPassInstructions;
+  terms[kSharedTrips] = (sweep.stages - sweep.stages / sweep.stages_a_dft() + staged) * half;
+  if (sweep.mapping.along_points != 0 && !std::has_single_bit<unsigned>(factoring.lanes) &&
+      factoring.lanes * element_bytes % kLineBytes != 0)
+    terms[kRaggedTrips] = terms[kSharedTrips];
+  terms[kLongCode] = sweep.points_a_thread() * instructions / 2000;
+}
+
+double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled,
+               const DeviceLimits& limits) {
+  const bool shared = &first != &second;
+  tuning::Terms terms = first.terms;
+  if (shared) std::transform(terms.begin(), terms.end(), second.terms.begin(), terms.begin(), std::plus());
+
+  const double resident = std::clamp<double>(first.tiles / limits.multiprocessors, 1, blocks_an_sm);
+  const double tile_bytes = 2 / (1.0 / first.tile_bytes + 1.0 / second.tile_bytes);
+  terms[kExposed] = std::max(0.0, terms[kInstructions] - tuning::kHiddenShare);
+  terms[kLoneBlock] = 1 / std::pow(blocks_an_sm, 2);
+  terms[kBusyLoneBlock] = terms[kInstructions] * terms[kLoneBlock];
+  terms[kFewThreads] = (512.0 / first.threads + 512.0 / second.threads) / resident;
+  terms[kBusyFewThreads] = terms[kInstructions] * terms[kFewThreads];
+  terms[kFewBytes] = (128 << 10) / (resident * tile_bytes);
+  terms[kSmallTile] = std::pow((16 << 10) / tile_bytes, 2);
+  const tuning::Terms& weights = shared ? tuning::kSharedPassWeights : tuning::kLonePassWeights;
+  const double idle_sms = std::max(0.0, 2 * limits.multiprocessors / first.tiles - 1);
+  return std::inner_product(terms.begin(), terms.end(), weights.begin(),
+                            kIdleSmCost * idle_sms + (spilled > 0 ? kSpillCost * (1 + 4 * spilled) : 0));
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,28 @@
+// The cost model that ranks tilings, in passes over memory.
+#pragma once
+
+#include "plan/radices.hpp"
+#include "plan/tiling.hpp"
+#include "plan/tuning.hpp"
+
+namespace fleetfft {
+
+// One way to tile one sweep.
+struct TileChoice {
+  TileChoice(const kernels::PassRecipe& pass, int index, const SweepFacts& facts, const Factoring& factoring,
+             int abreast, int line_rounds);
+
+  kernels::SweepRecipe sweep;
+  int threads = 0;
+  int registers = 0;  // a thread needs
+  int shared_bytes = 0;
+  int tile_bytes = 0;
+  double tiles = 0;
+  tuning::Terms terms{};  // those that do not depend on the other sweep
+};
+
+// A lone sweep is given as both `first` and `second`. `spilled` is the share of a thread's registers that it lacks.
+double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled,
+               const DeviceLimits& limits);
+
+}  // namespace fleetfft
