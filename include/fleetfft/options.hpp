@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "fleetfft/layout.hpp"
@@ -15,7 +17,7 @@ enum class Precision { f16, f32, f64 };  // f16 is stored so, and computed in f3
 constexpr int scalar_bytes(Precision precision) { return 2 << static_cast<int>(precision); }
 
 // The forward transform along one axis. The cosine and sine kinds are SciPy's, on real and imaginary parts alike.
-enum class Kind { dft, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+enum class Kind { dft, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4, none };
 
 enum class Direction { forward, inverse };
 enum class Directions { both, forward, inverse };
@@ -25,7 +27,10 @@ enum class Norm { backward, forward, ortho, none };
 
 enum class Backend { automatic, cuda, host };
 enum class Decomposition { automatic, slab, pencil };
-enum class Transport { automatic, nccl, mpi };
+enum class Transport { automatic, nccl, mpi, peer };
+
+// What transforms a rank's lines. `cufft` is for comparison: plain DFTs in f32 and f64, in dense arrays.
+enum class Engine { fleetfft, cufft };
 
 // How the spectrum is spread over the ranks. Within a rank it is in C order either way.
 enum class SpectrumBoxes {
@@ -48,9 +53,11 @@ struct Storage {
   Index field_stride = 0;        // from one field to the next; 0 means one after another
   Index offset = 0;              // of the first point
   bool split = false;            // real and imaginary parts are two arrays of this layout
+  // This rank's own box, in place of the plan's choice. The ranks' boxes hold each point once, and some may be empty.
+  std::optional<Box> box{};
 };
 
-// All ranks give the same options, except for `device`, `memory_limit`, strides and offsets.
+// All ranks give the same options, except for `device`, `memory_limit`, strides, offsets and boxes.
 struct Options {
   Index fields = 1;         // transformed together, stored one after another
   std::vector<int> axes{};  // those to transform, negative from the end; empty means all
@@ -70,10 +77,17 @@ struct Options {
   Backend backend = Backend::automatic;
   Decomposition decomposition = Decomposition::automatic;
   Grid grid{};
-  Transport transport = Transport::automatic;
-  int device = -1;                // -1: the GPU that this thread already uses, else one by node-local rank
-  bool caller_workspace = false;  // the plan allocates none, and waits for set_workspace()
-  std::size_t memory_limit = 0;   // most bytes for this rank's field, spectrum and workspace; 0: what the device has
+  Transport transport = Transport::automatic;      // `automatic` picks for each exchange
+  Transport row_transport = Transport::automatic;  // if given, for exchanges among the ranks of one row of the grid
+  int chunks = 0;            // in which an nccl or mpi exchange travels beside the kernels; 0 leaves it to the planner
+  int tiling = 0;            // 0 takes each kernel's best tiling by the cost model, 1 its second best, and so on
+  bool narrow_wire = false;  // f64 and f32 travel in half their bytes, and lose as many digits
+  Engine engine = Engine::fleetfft;
+  std::string tuning_file{};       // of tune(); its entry for this problem, if any, sets what is left automatic or 0
+  double deadline_seconds = 1800;  // an exchange that takes longer ends the job, with a message; 0 waits for ever
+  int device = -1;                 // -1: the GPU that this thread already uses, else one by node-local rank
+  bool caller_workspace = false;   // the plan allocates none, and waits for set_workspace()
+  std::size_t memory_limit = 0;    // most bytes for this rank's field, spectrum and workspace; 0: what the device has
 };
 
 // Which outputs are kept, for n points and m taps. The first three are SciPy's.

@@ -38,14 +38,16 @@ struct Description {
   std::size_t field_bytes = 0;  // what each buffer, or each of a split pair, must hold; equal in an in-place plan
   std::size_t spectrum_bytes = 0;
   std::size_t workspace_bytes = 0;
-  std::size_t wire_bytes = 0;  // sent to other ranks in one transform
-  Traffic traffic{};           // of one transform
+  std::size_t mapped_bytes = 0;  // more workspace, which the `peer` transport maps and the plan always owns
+  std::size_t wire_bytes = 0;    // sent to other ranks in one transform
+  Traffic traffic{};             // of one transform
   Index points = 0;  // the N of the norm: the product of n for a dft, 2(n-1) for dct1, 2(n+1) for dst1, else 2n
   double forward_scale = 1;
   double inverse_scale = 1;
 };
 
-// What `rank` of `ranks` would hold, with no MPI, GPU or allocation. The workspace is that of an H100 and of the
+// What `rank` of `ranks` would hold, with no MPI, GPU or allocation. An automatic transport counts as nccl, and the
+// caller's own boxes are refused. The workspace is that of an H100 and of the
 // CPU; another GPU's differs by at most its L2 cache's size.
 Description describe(const Shape& shape, Domain domain, Precision precision, const Options& options = {}, int ranks = 1,
                      int rank = 0);
@@ -54,6 +56,7 @@ struct StepTime {
   std::string name;
   bool exchange = false;
   double milliseconds = 0;
+  double start = 0;  // in milliseconds from the call; exchanges and passes may overlap
 };
 
 class Plan {
@@ -72,6 +75,10 @@ class Plan {
   // Runs one transform, waits for it, and returns what each of its passes and exchanges took on this rank.
   std::vector<StepTime> profile(Direction direction, Operand<const void> input, Operand<void> output,
                                 Stream stream = nullptr);
+  // The same for this rank's passes alone, which leaves nonsense in the output. It is not collective, but no other rank
+  // may be inside a call of this plan.
+  std::vector<StepTime> profile_kernels(Direction direction, Operand<const void> input, Operand<void> output,
+                                        Stream stream = nullptr);
   void synchronize(Stream stream = nullptr);
 
   Buffer make_field() const;
@@ -86,9 +93,12 @@ class Plan {
   Layout field_layout(int rank) const;
   Layout spectrum_layout(int rank) const;
 
-  Backend backend() const;      // never `automatic`
-  Transport transport() const;  // never `automatic`; `mpi` where there is nothing to exchange
-  int device() const;           // the CUDA device number, or -1 on the host
+  Backend backend() const;  // never `automatic`
+  // Never `automatic`; `mpi` where there is nothing to exchange. Where the exchanges differ, the first is that of all
+  // but those within a row of the grid.
+  Transport transport() const;
+  Transport row_transport() const;
+  int device() const;  // the CUDA device number, or -1 on the host
   bool ranks_share_a_gpu() const;
   // As in "cuda (NVIDIA H100 80GB HBM3), grid 4x1, mpi staged through the host (ranks share a GPU)".
   std::string summary() const;
@@ -105,6 +115,10 @@ class Plan {
   Implementation& open() const;
   std::unique_ptr<Implementation> implementation_;
 };
+
+// A bare move from one set of boxes, `field.box` on each rank, to another, `spectrum.box`. The result is for a Plan,
+// whose forward() then moves an array there and inverse() back.
+Options redistribution(const Shape& shape, const Box& from, const Box& to, Options options = {});
 
 // Refuses an array that is smaller than it must be.
 void check_size(const char* role, std::size_t bytes, std::size_t needed);

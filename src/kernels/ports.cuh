@@ -83,14 +83,13 @@ struct Ports : Block {
     const bool adjacent = recipe.ports[Which].unit_stride != 0;
     const Offset offset = line.offset + (adjacent ? base : base * static_cast<Offset>(port.point_stride));
     Stored* first = static_cast<Stored*>(port.base);
-    RECIPE_IF(recipe.ports[Which].pieces != 0) {
+    RECIPE_IF (recipe.ports[Which].pieces != 0) {
       const unsigned owner =
           piece_of(recipe.ports[Which].length, recipe.ports[Which].pieces, position<Which>(line, base, step));
       const Piece piece = Block::constant(port.pieces + owner);
       if (piece.is_own != 0) first = static_cast<Stored*>(port.own);
       first += offset + piece.origin + piece.points * line.outer;
-    }
-    else {
+    } else {
       first += offset;
     }
     return adjacent || step == 0 ? first + step : Block::advance(first, port.point_stride, step);
@@ -103,28 +102,26 @@ struct Ports : Block {
 
   template <class Part>
   KERNEL_INLINE Value load_parts(const Line& line, int base, int step) const {
-    RECIPE_IF(recipe.ports[kIn].element == Element::complex) {
+    RECIPE_IF (recipe.ports[kIn].element == Element::complex) {
       const Complex<Part> stored = Block::read(address<kIn, Complex<Part>>(line, base, step));
       return {Block::widen(stored.re), Block::widen(stored.im)};
-    }
-    else {
+    } else {
       Part* const part = address<kIn, Part>(line, base, step);
       Value value{Block::widen(Block::read(part)), 0};
-      RECIPE_IF(recipe.ports[kIn].element == Element::split)
-      value.im = Block::widen(Block::read(imaginary_part<kIn>(part)));
+      RECIPE_IF (recipe.ports[kIn].element == Element::split)
+        value.im = Block::widen(Block::read(imaginary_part<kIn>(part)));
       return value;
     }
   }
 
   template <class Part>
   KERNEL_INLINE void store_parts(const Line& line, int base, int step, Complex<Part> value) const {
-    RECIPE_IF(recipe.ports[kOut].element == Element::complex) {
+    RECIPE_IF (recipe.ports[kOut].element == Element::complex) {
       Block::write(address<kOut, Complex<Part>>(line, base, step), value);
-    }
-    else {
+    } else {
       Part* const part = address<kOut, Part>(line, base, step);
       Block::write(part, value.re);
-      RECIPE_IF(recipe.ports[kOut].element == Element::split) Block::write(imaginary_part<kOut>(part), value.im);
+      RECIPE_IF (recipe.ports[kOut].element == Element::split) Block::write(imaginary_part<kOut>(part), value.im);
     }
   }
 
@@ -135,7 +132,7 @@ struct Ports : Block {
   }
 
   KERNEL_INLINE Value load(Line line, int base, int step = 0) const {
-    RECIPE_IF(recipe.ports[kIn].wraps != 0) {
+    RECIPE_IF (recipe.ports[kIn].wraps != 0) {
       const int at = position<kIn>(line, base, step);
       const int laps = at < 0 ? 1 : at >= recipe.ports[kIn].length ? -1 : 0;
       line.position += laps * recipe.ports[kIn].length;
@@ -143,12 +140,14 @@ struct Ports : Block {
     }
     Value value{};
     if (in_window<kIn>(line, base, step)) {
-      RECIPE_IF(recipe.ports[kIn].half != 0) value = load_parts<Half16>(line, base, step);
-      else value = load_parts<T>(line, base, step);
+      RECIPE_IF (recipe.ports[kIn].half != 0)
+        value = load_parts<Half16>(line, base, step);
+      else
+        value = load_parts<T>(line, base, step);
     }
     // The real inverse is the real part of the complex one, if each mode also counts for its mirror image. Modes 0 and
     // n/2 have none, and lose their imaginary parts as in NumPy.
-    RECIPE_IF(recipe.ports[kIn].half_spectrum != 0) {
+    RECIPE_IF (recipe.ports[kIn].half_spectrum != 0) {
       const Offset twice = twice_mode<kIn>(line, base, step);
       value = twice == 0 || twice == arguments.real_length ? Value{value.re, 0} : value * 2;
     }
@@ -157,12 +156,14 @@ struct Ports : Block {
 
   KERNEL_INLINE void store(const Line& line, int base, int step, Value value) const {
     if (!in_window<kOut>(line, base, step)) return;
-    RECIPE_IF(recipe.ports[kOut].hop != 0) {
+    RECIPE_IF (recipe.ports[kOut].hop != 0) {
       if (static_cast<unsigned>(position<kOut>(Line{}, base, step)) >= unsigned(recipe.ports[kOut].hop)) return;
     }
-    RECIPE_IF(recipe.scaled != 0) value = value * static_cast<T>(arguments.scale);
-    RECIPE_IF(recipe.ports[kOut].half != 0) store_parts(line, base, step, Block::narrow(value));
-    else store_parts(line, base, step, value);
+    RECIPE_IF (recipe.scaled != 0) value = value * static_cast<T>(arguments.scale);
+    RECIPE_IF (recipe.ports[kOut].half != 0)
+      store_parts(line, base, step, Block::narrow(value));
+    else
+      store_parts(line, base, step, value);
   }
 
   template <Side Which>

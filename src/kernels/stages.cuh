@@ -76,10 +76,11 @@ struct Stages : Ports<Block> {
       const bool writes_port = stage == recipe.stages - 1;
 
       if (!first || (reads_port && recipe.ports[kIn].staged != 0)) this->barrier();
-      RECIPE_IF(reads_port || !first) {
+      RECIPE_IF (reads_port || !first) {
         deal(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
-          RECIPE_IF(reads_port) { read(line, j, span, radix, v); }
-          else {
+          RECIPE_IF (reads_port) {
+            read(line, j, span, radix, v);
+          } else {
             const Value* from = shared_line(line) + recipe.padded(stage, j);
             UNROLL
             for (int r = 0; r < radix; ++r) v[r] = from[recipe.padded(stage, r * span)];
@@ -90,13 +91,13 @@ struct Stages : Ports<Block> {
       if (shared_was_read && (!last || (writes_port && recipe.ports[kOut].staged != 0))) this->barrier();
       deal(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
         const unsigned k = last ? j : static_cast<unsigned>(j) % done;
-        RECIPE_IF(!first) twiddle(stage_twiddles(stage) + k, radix, done, v);
+        RECIPE_IF (!first) twiddle(stage_twiddles(stage) + k, radix, done, v);
         this->apply_butterfly(stage, v);
-        RECIPE_IF(writes_port) { write(line, j, span, radix, v); }
-        else RECIPE_IF(last) {
+        RECIPE_IF (writes_port) {
+          write(line, j, span, radix, v);
+        } else RECIPE_IF (last) {
           multiply_by_filter(line, j, span, radix, v);
-        }
-        else {
+        } else {
           Value* to = shared_line(line) + recipe.padded(stage, (j - k) * radix + k);
           UNROLL
           for (int r = 0; r < radix; ++r) to[recipe.padded(stage, r * done)] = v[r];

@@ -13,13 +13,15 @@ struct Sweep : TensorStages<Block> {
   using TensorStages<Block>::arguments;
 
   KERNEL_INLINE void run() const {
-    RECIPE_IF(recipe.ports[kIn].staged != 0) stage_in();
-    RECIPE_IF(recipe.operation != Operation::pointwise) {
+    RECIPE_IF (recipe.ports[kIn].staged != 0) stage_in();
+    RECIPE_IF (recipe.operation != Operation::pointwise) {
       const auto from_port = [&](int line, int j, int span, int radix, Value* v) { read(line, j, span, radix, v); };
       const auto to_port = [&](int line, int j, int span, int radix, Value* v) { write(line, j, span, radix, v); };
-      RECIPE_IF(recipe.tensor_cores != 0) this->transform_on_tensor_cores(from_port, to_port);
-      else this->transform(from_port, to_port);
-      RECIPE_IF(recipe.ports[kOut].staged != 0) stage_out();
+      RECIPE_IF (recipe.tensor_cores != 0)
+        this->transform_on_tensor_cores(from_port, to_port);
+      else
+        this->transform(from_port, to_port);
+      RECIPE_IF (recipe.ports[kOut].staged != 0) stage_out();
     }
   }
 
@@ -70,26 +72,30 @@ struct Sweep : TensorStages<Block> {
     const Line from = this->template find<kIn>(line);
     UNROLL
     for (int r = 0; r < radix; ++r) {
-      RECIPE_IF(recipe.ports[kIn].staged == 0) v[r] = this->load(from, j, r * span);
-      else v[r] = is_staged_point<kIn>(j, r * span) ? (this->shared_line(line) + j)[r * span] : Value{};
+      RECIPE_IF (recipe.ports[kIn].staged == 0)
+        v[r] = this->load(from, j, r * span);
+      else
+        v[r] = is_staged_point<kIn>(j, r * span) ? (this->shared_line(line) + j)[r * span] : Value{};
     }
     UNROLL
     for (int r = 0; r < radix; ++r)
       v[r] = chirped<kIn>(from, j, r * span, recipe.ports[kIn].swaps != 0 ? swapped(v[r]) : v[r]);
-    RECIPE_IF(recipe.ports[kIn].turns != 0) turn<kIn>(from, j, span, radix, v);
+    RECIPE_IF (recipe.ports[kIn].turns != 0) turn<kIn>(from, j, span, radix, v);
   }
 
   KERNEL_INLINE void write(int line, int j, int span, int radix, Value* v) const {
     if (recipe.ports[kOut].staged == 0 && !this->exists(line)) return;
     const Line to = this->template find<kOut>(line);
-    RECIPE_IF(recipe.ports[kOut].turns != 0) turn<kOut>(to, j, span, radix, v);
+    RECIPE_IF (recipe.ports[kOut].turns != 0) turn<kOut>(to, j, span, radix, v);
     UNROLL
     for (int r = 0; r < radix; ++r) v[r] = chirped<kOut>(to, j, r * span, v[r]);
     UNROLL
     for (int r = 0; r < radix; ++r) {
       const Value value = recipe.ports[kOut].swaps != 0 ? swapped(v[r]) : v[r];
-      RECIPE_IF(recipe.ports[kOut].staged == 0) this->store(to, j, r * span, value);
-      else if (is_staged_point<kOut>(j, r * span))(this->shared_line(line) + j)[r * span] = value;
+      RECIPE_IF (recipe.ports[kOut].staged == 0)
+        this->store(to, j, r * span, value);
+      else if (is_staged_point<kOut>(j, r * span))
+        (this->shared_line(line) + j)[r * span] = value;
     }
   }
 
@@ -133,10 +139,10 @@ struct Sweep : TensorStages<Block> {
     });
     each_step<kIn>([&](int line, int k, Value* v) {
       fold<kIn>(k, v);
-      RECIPE_IF(recipe.operation != Operation::pointwise)
-      fold_scatter<kIn>(k, v, [&](int point, Value value) { this->shared_line(line)[point] = value; });
+      RECIPE_IF (recipe.operation != Operation::pointwise)
+        fold_scatter<kIn>(k, v, [&](int point, Value value) { this->shared_line(line)[point] = value; });
     });
-    RECIPE_IF(recipe.operation == Operation::pointwise) store_folded<kIn>();
+    RECIPE_IF (recipe.operation == Operation::pointwise) store_folded<kIn>();
   }
 
   KERNEL_INLINE void stage_out() const {

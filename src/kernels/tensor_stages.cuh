@@ -45,8 +45,9 @@ struct TensorStages : Stages<Block> {
       this->deal(recipe.mapping, 4 * span, quarters, [&](int line, unsigned item, Value* v) {
         const int j = item / 4;
         const int t = item % 4;
-        RECIPE_IF(first) { read(line, j + t * span, 4 * span, quarters, v); }
-        else {
+        RECIPE_IF (first) {
+          read(line, j + t * span, 4 * span, quarters, v);
+        } else {
           const Value* twiddles = this->stage_twiddles(stage) + item / 4 % done;
           UNROLL
           for (int i = 0; i < quarters; ++i) {
@@ -62,8 +63,9 @@ struct TensorStages : Stages<Block> {
       this->deal(recipe.mapping, 4 * span, quarters, [&](int line, unsigned item, Value* v) {
         const int j = item / 4;
         const int t = item % 4;
-        RECIPE_IF(last) { write(line, j + t * span, 4 * span, quarters, v); }
-        else {
+        RECIPE_IF (last) {
+          write(line, j + t * span, 4 * span, quarters, v);
+        } else {
           const int k = item / 4 % done;
           UNROLL
           for (int i = 0; i < quarters; ++i) slot(line, (j - k) * radix + k + (t + 4 * i) * done) = v[i];

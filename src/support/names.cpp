@@ -50,15 +50,15 @@ const std::map<std::string, Decomposition>& names() {
 template <>
 const std::map<std::string, Transport>& names() {
   static const std::map<std::string, Transport> all{
-      {"auto", Transport::automatic}, {"nccl", Transport::nccl}, {"mpi", Transport::mpi}};
+      {"auto", Transport::automatic}, {"nccl", Transport::nccl}, {"mpi", Transport::mpi}, {"peer", Transport::peer}};
   return all;
 }
 
 template <>
 const std::map<std::string, Kind>& names() {
-  static const std::map<std::string, Kind> all{{"dft", Kind::dft},   {"dct1", Kind::dct1}, {"dct2", Kind::dct2},
-                                               {"dct3", Kind::dct3}, {"dct4", Kind::dct4}, {"dst1", Kind::dst1},
-                                               {"dst2", Kind::dst2}, {"dst3", Kind::dst3}, {"dst4", Kind::dst4}};
+  static const std::map<std::string, Kind> all{
+      {"dft", Kind::dft},   {"dct1", Kind::dct1}, {"dct2", Kind::dct2}, {"dct3", Kind::dct3}, {"dct4", Kind::dct4},
+      {"dst1", Kind::dst1}, {"dst2", Kind::dst2}, {"dst3", Kind::dst3}, {"dst4", Kind::dst4}, {"none", Kind::none}};
   return all;
 }
 
@@ -68,6 +68,12 @@ const std::map<std::string, ConvolutionMode>& names() {
                                                           {"same", ConvolutionMode::same},
                                                           {"valid", ConvolutionMode::valid},
                                                           {"circular", ConvolutionMode::circular}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Engine>& names() {
+  static const std::map<std::string, Engine> all{{"fleetfft", Engine::fleetfft}, {"cufft", Engine::cufft}};
   return all;
 }
 
