@@ -43,10 +43,25 @@ std::string plain_kind_name(std::string name) {
   return digit == digits.end() ? name : family + digit->second;
 }
 
+int parse_chunks(const std::string& text) {
+  const std::optional<int> chunks = io::parse_number<int>(text);
+  if (!chunks || *chunks < 0) refuse("--chunks is '{}'; give a count, or 0 for the planner's choice", text);
+  return *chunks;
+}
+
 }  // namespace
 
 Options CommonOptions::plan_options() const {
-  return {.backend = backend, .decomposition = decomposition, .grid = grid, .transport = transport};
+  return {.backend = backend,
+          .decomposition = decomposition,
+          .grid = grid,
+          .transport = transport,
+          .row_transport = row_transport,
+          .chunks = chunks,
+          .narrow_wire = narrow_wire,
+          .engine = engine,
+          .tuning_file = tuning_file,
+          .deadline_seconds = deadline_seconds};
 }
 
 void add_text_option(CLI::App& command, const std::string& name, const std::string& placeholder,
@@ -66,6 +81,20 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
       command, "--grid", "PxQ", [&options](const std::string& text) { options.grid = parse_grid(text); },
       "Ranks along the first and second axis");
   add_enum_option<Transport>(command, "--transport", options.transport, "How ranks exchange data");
+  add_enum_option<Transport>(command, "--row-transport", options.row_transport,
+                             "How the ranks of one row of the grid exchange data (default: as --transport)");
+  add_text_option(
+      command, "--chunks", "N", [&options](const std::string& text) { options.chunks = parse_chunks(text); },
+      "Parts in which an nccl or mpi exchange travels beside the kernels (default: 0, the planner's choice)");
+  command.add_flag("--narrow-wire", options.narrow_wire, "Exchange f64 and f32 in half their bytes, and lose digits");
+  add_enum_option<Engine>(command, "--engine", options.engine, "What transforms the lines; cufft is for comparison");
+  command.add_option("--tuning-file", options.tuning_file, "The strategies that `fleetfft tune` saves")
+      ->type_name("FILE");
+  add_text_option(
+      command, "--deadline", "SECONDS",
+      [&options](const std::string& text) { options.deadline_seconds = parse_seconds(text, "--deadline"); },
+      fmt::format("End the job when an exchange takes longer; 0 waits for ever (default: {})",
+                  options.deadline_seconds));
   add_enum_option<Precision>(command, "--precision", options.precision,
                              "Precision of the result; f16 is computed in f32");
   command.add_flag("-q,--quiet", options.quiet, "Print no summary");
@@ -86,7 +115,7 @@ std::vector<Kind> parse_kinds(const std::string& text) {
   std::vector<Kind> kinds;
   for (const std::string& item : split_list(text)) {
     const auto kind = names<Kind>().find(plain_kind_name(item));
-    if (kind == names<Kind>().end())
+    if (kind == names<Kind>().end() || kind->second == Kind::none)  // --axes says which are left alone
       refuse("--kinds has '{}'; the kinds are dft, dct1 to dct4 and dst1 to dst4, between commas", item);
     kinds.push_back(kind->second);
   }
@@ -99,6 +128,13 @@ Grid parse_grid(const std::string& text) {
   const auto columns = parse_positive<int>(items.back());
   if (items.size() != 2 || !rows || !columns) refuse("'{}' is not a grid: give two positive counts, as in 2x4", text);
   return {*rows, *columns};
+}
+
+double parse_seconds(const std::string& text, const std::string& option) {
+  const std::optional<double> seconds = io::parse_number<double>(text);
+  if (!seconds || !std::isfinite(*seconds) || *seconds < 0)
+    refuse("{} is '{}'; give a number of seconds, 0 or more", option, text);
+  return *seconds;
 }
 
 std::vector<int> parse_integers(const std::string& text, const std::string& option) {

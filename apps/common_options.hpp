@@ -21,13 +21,19 @@ struct CommonOptions {
   Decomposition decomposition = Decomposition::automatic;
   Grid grid;
   Transport transport = Transport::automatic;
+  Transport row_transport = Transport::automatic;
+  int chunks = 0;
+  bool narrow_wire = false;
+  Engine engine = Engine::fleetfft;
+  std::string tuning_file;
+  double deadline_seconds = Options().deadline_seconds;
   std::optional<Precision> precision;  // each subcommand has its own default
   bool quiet = false;
 
   Options plan_options() const;
 };
 
-// Adds --backend, --decomposition, --grid, --transport, --precision and --quiet. `options` must outlive the parsing.
+// Adds an option for each member of `options`, which must outlive the parsing.
 void add_common_options(CLI::App& command, CommonOptions& options);
 
 // Adds an option whose text goes to `take`, and shows in the help as `placeholder`.
@@ -55,6 +61,8 @@ Shape parse_lengths(const std::string& text);
 std::vector<Kind> parse_kinds(const std::string& text);
 // "2x4" or "2,4".
 Grid parse_grid(const std::string& text);
+// "0" or "2.5", given to `option`.
+double parse_seconds(const std::string& text, const std::string& option);
 // "1,2" or "-1", given to `option`.
 std::vector<int> parse_integers(const std::string& text, const std::string& option);
 // Lengths such as "1,2.5,2pi" or "4pix2pixpi".
