@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "io/last_words.hpp"
 #include "io/staging.hpp"
 #include "plan/problem.hpp"
 #include "support/fail.hpp"
@@ -36,25 +37,35 @@ FileJob::FileJob(const Communicator& world, const JobOptions& options, const std
     : world_(world),
       quiet_(options.common.quiet),
       output_(world, options.output.field, {options.output.overwrite, inputs}),
-      stopwatch_(world) {}
+      stopwatch_(world) {
+  enter("plan");
+}
+
+void FileJob::enter(const char* stage) const {
+  if (world_.rank() == 0) io::name_stage_when_terminated(stage);
+}
 
 void FileJob::create_output(const io::Conventions& conventions, Precision precision) {
   seconds_.plan = stopwatch_.lap();
+  enter("write");
   output_.create(conventions, precision);
   seconds_.write = stopwatch_.lap();
 }
 
 void FileJob::read(const io::FieldReader& input, const Layout& layout, io::Element element, Buffer& buffer) {
+  enter("read");
   if (!input.read(layout, element, buffer).all_finite) non_finite_input_ = input.name();
   seconds_.read += stopwatch_.lap();
 }
 
 void FileJob::compute(const std::function<void()>& work) {
+  enter("transform");
   work();
   seconds_.transform = stopwatch_.lap();
 }
 
 void FileJob::write(const Layout& layout, Buffer& buffer, const std::string& scaling) {
+  enter("write");
   const io::Element element = output_.element();
   io::Staging staging(buffer, layout, element.bytes());
   output_.write(layout.box, [&](const Box& piece, void* dense) {
@@ -63,6 +74,7 @@ void FileJob::write(const Layout& layout, Buffer& buffer, const std::string& sca
     if (!non_finite_input_ && !io::peak_of(element.scalars(dense, piece.points())).all_finite)
       refuse_overflow(output_.name(), element.precision, scaling);
   });
+  enter(nullptr);
   seconds_.write += stopwatch_.lap();
 }
 

@@ -29,8 +29,8 @@ struct JobOptions {
 // Adds IN, --imag and --axes.
 void add_input_options(CLI::App& command, JobOptions& options, const std::string& axes_help);
 
-// Times the phases of a job, and keeps an overflow out of its file. All calls are collective, and come in the order
-// in which they are declared. The time before create_output() counts as planning.
+// Times the stages of a job, names the one that SIGTERM ends, and keeps an overflow out of its file. All calls are
+// collective, and come in the order in which they are declared. The time before create_output() counts as planning.
 class FileJob {
  public:
   static constexpr const char* kScaleTheInput = "scale the input down";
@@ -49,6 +49,8 @@ class FileJob {
   void print_summary(const std::string& work, const std::string& placement) const;
 
  private:
+  void enter(const char* stage) const;
+
   const Communicator& world_;
   bool quiet_;
   io::FieldWriter output_;

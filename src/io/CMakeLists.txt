@@ -12,6 +12,7 @@ add_library(fleetfft_io STATIC
   field_reader.cpp
   field_writer.cpp
   hdf5.cpp
+  last_words.cpp
   output_file.cpp
   pieces.cpp
   scalars.cpp

@@ -3,13 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <random>
 
 #include "io/catalogue.hpp"
+#include "io/last_words.hpp"
 #include "support/fail.hpp"
 #include "support/names.hpp"
 
@@ -17,22 +16,6 @@ namespace fleetfft::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::atomic<const char*> unfinished_path = nullptr;
-
-void remove_unfinished_and_die(int signal) {
-  if (const char* path = unfinished_path.load()) unlink(path);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void remove_when_interrupted(const char* path) {
-  unfinished_path = path;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto earlier = std::signal(signal, remove_unfinished_and_die);
-    if (earlier != SIG_DFL) std::signal(signal, earlier);  // as under nohup
-  }
-}
 
 std::vector<Entry> other_datasets(const FieldName& name) {
   if (fs::file_size(name.file) == 0) return {};  // as mktemp leaves it
@@ -63,7 +46,7 @@ OutputFile::OutputFile(FieldName name, OverwriteRules rules) : name_(std::move(n
 }
 
 OutputFile::~OutputFile() {
-  unfinished_path = nullptr;
+  remove_when_interrupted(nullptr);
   close(descriptor_);
   unlink(temporary_.c_str());  // finds nothing after publish()
 }

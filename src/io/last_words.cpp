@@ -1,0 +1,56 @@
+#include "io/last_words.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <string_view>
+
+namespace fleetfft::io {
+namespace {
+
+std::atomic<const char*> unfinished_path = nullptr;
+std::atomic<const char*> present_stage = nullptr;
+
+// One write, with no allocation or lock, since a signal may have interrupted either.
+void report(std::string_view stage) {
+  using namespace std::string_view_literals;
+  constexpr std::size_t kLongestStage = 32;
+  std::array<char, 192> line{};
+  char* end = line.data();
+  for (const std::string_view part : {"fleetfft: ended by SIGTERM in the "sv, stage.substr(0, kLongestStage),
+                                      " stage: another rank died, or the job was stopped from outside\n"sv})
+    end = std::copy(part.begin(), part.end(), end);
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), end - line.data());
+}
+
+// The report comes first: SIGKILL may follow at once, and removing a large file takes a while.
+void tidy_and_die(int signal) {
+  if (const char* stage = present_stage.exchange(nullptr); stage != nullptr && signal == SIGTERM) report(stage);
+  if (const char* path = unfinished_path.load()) unlink(path);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void catch_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    const auto earlier = std::signal(signal, tidy_and_die);
+    if (earlier != SIG_DFL) std::signal(signal, earlier);  // as under nohup
+  }
+}
+
+}  // namespace
+
+void remove_when_interrupted(const char* path) {
+  unfinished_path = path;
+  catch_signals();
+}
+
+void name_stage_when_terminated(const char* stage) {
+  present_stage = stage;
+  catch_signals();
+}
+
+}  // namespace fleetfft::io

@@ -1,0 +1,11 @@
+// What this process does when SIGINT, SIGTERM or SIGHUP ends it. Each text must live until it is replaced by null.
+#pragma once
+
+namespace fleetfft::io {
+
+void remove_when_interrupted(const char* path);
+
+// Only for SIGTERM, which is how a launcher ends the other ranks when one dies.
+void name_stage_when_terminated(const char* stage);
+
+}  // namespace fleetfft::io
