@@ -30,6 +30,7 @@ if(FLEETFFT_SANITIZE)
 endif()
 
 add_subdirectory(src)
+add_subdirectory(src/tune)
 if(FLEETFFT_APPS)
   add_subdirectory(src/io)
   add_subdirectory(apps)

@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 add_library(fleetfft_cli STATIC common_options.cpp)
 target_include_directories(fleetfft_cli PUBLIC .)
@@ -18,6 +19,9 @@ add_executable(fleetfft_command
   inverse.cpp
   main.cpp
   output_options.cpp
-  patterns.cpp)
+  patterns.cpp
+  plan.cpp
+  problem_options.cpp
+  tune.cpp)
 set_target_properties(fleetfft_command PROPERTIES OUTPUT_NAME fleetfft)
-target_link_libraries(fleetfft_command PRIVATE fleetfft_bench fleetfft_cli fleetfft_io)
+target_link_libraries(fleetfft_command PRIVATE fleetfft_bench fleetfft_cli fleetfft_io nlohmann_json::nlohmann_json)

@@ -13,6 +13,8 @@ void add_convolve_command(CLI::App& app, const Communicator& world);
 void add_generate_command(CLI::App& app, const Communicator& world);
 void add_info_command(CLI::App& app, const Communicator& world);
 void add_compare_command(CLI::App& app, const Communicator& world);
+void add_plan_command(CLI::App& app, const Communicator& world);
+void add_tune_command(CLI::App& app, const Communicator& world);
 void add_bench_command(CLI::App& app, const Communicator& world);
 
 }  // namespace fleetfft

@@ -38,6 +38,8 @@ void run_command(const Communicator& world, int count, char** arguments) {
   add_generate_command(app, world);
   add_info_command(app, world);
   add_compare_command(app, world);
+  add_plan_command(app, world);
+  add_tune_command(app, world);
   add_bench_command(app, world);
   refuse_unknown_subcommand(app, count > 1 ? arguments[1] : "");
   try {

@@ -1,0 +1,72 @@
+#include "tune/kernel_model.hpp"
+
+#include <algorithm>
+
+namespace fleetfft {
+namespace {
+
+// A pass takes a copy's time for its bytes, times these. Each has the range measured for it on an H100.
+constexpr double kRows = 1.03;         // 1.01 to 1.05
+constexpr double kColumns = 1.07;      // 1.03 to 1.22, up to 1024 points
+constexpr double kLongColumns = 1.15;  // at 2048 points
+constexpr double kShared = 1.5;        // 1.34 to 1.83
+constexpr double kCufftAxis = 1.12;    // a third of 3.13 to 3.42, on powers of two
+// A shared pass takes longer again for each of these.
+constexpr double kReal = 1.16;
+constexpr double kRing = 1.08;
+constexpr double kLargePlane = 1.1;
+
+constexpr int kLongestShortColumn = 1024;
+constexpr double kLargePlaneShareOfL2 = 0.15;
+
+// In complex points.
+double size_of(const Pass& pass) {
+  if (pass.library) {
+    auto points = static_cast<double>(pass.library->batch * pass.library->repeats);
+    for (const long long length : pass.library->lengths) points *= static_cast<double>(length);
+    return pass.library->real ? points / 2 : points;
+  }
+  const kernels::SweepRecipe& sweep = pass.recipe.sweeps[0];
+  const int line = sweep.operation == kernels::Operation::pointwise ? sweep.length : sweep.points;
+  return static_cast<double>(pass.arguments.sweeps[0].lines) * line;
+}
+
+bool folds(const kernels::SweepRecipe& sweep) {
+  return std::ranges::any_of(sweep.ports, [](const auto& port) { return port.fold != kernels::Fold::none; });
+}
+
+double factor_of(const Pass& pass, double bytes, const Machine& machine) {
+  if (pass.library) return kCufftAxis * static_cast<double>(pass.library->lengths.size());
+  const kernels::PassRecipe& recipe = pass.recipe;
+  if (recipe.sweep_count == 1) {
+    const kernels::SweepRecipe& sweep = recipe.sweeps[0];
+    if (sweep.operation == kernels::Operation::pointwise || sweep.ports[kernels::kIn].mapping.along_points != 0)
+      return kRows;
+    return sweep.points > kLongestShortColumn ? kLongColumns : kColumns;
+  }
+  const double plane_mib = bytes / 2 / pass.arguments.order.groups / (1 << 20);
+  return kShared * (std::ranges::any_of(recipe.sweeps, folds) ? kReal : 1) * (recipe.ring != 0 ? kRing : 1) *
+         (plane_mib > kLargePlaneShareOfL2 * machine.l2_mib ? kLargePlane : 1);
+}
+
+}  // namespace
+
+// The planner counts the traffic of the whole schedule; its passes and their chunks share that by size.
+std::vector<double> pass_milliseconds(const Schedule& schedule, const Machine& machine) {
+  double all_points = 0;
+  for (const Step& step : schedule.steps)
+    if (const auto* pass = std::get_if<Pass>(&step)) all_points += size_of(*pass);
+  const auto all_bytes = static_cast<double>(schedule.traffic.read_bytes + schedule.traffic.written_bytes);
+
+  std::vector<double> milliseconds(schedule.steps.size());
+  for (std::size_t index = 0; index < milliseconds.size(); ++index) {
+    const auto* pass = std::get_if<Pass>(&schedule.steps[index]);
+    if (pass == nullptr) continue;
+    const double bytes = all_bytes * size_of(*pass) / all_points;
+    milliseconds[index] =
+        1e-3 * machine.launch_latency + 1e-6 * bytes / machine.copy_rate * factor_of(*pass, bytes, machine);
+  }
+  return milliseconds;
+}
+
+}  // namespace fleetfft

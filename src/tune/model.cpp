@@ -1,0 +1,126 @@
+#include "fleetfft/model.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "api/blueprint.hpp"
+#include "plan/route.hpp"
+#include "support/fail.hpp"
+#include "tune/kernel_model.hpp"
+
+namespace fleetfft {
+namespace {
+
+constexpr int kMostRanks = 1 << 20;
+
+void check_machine(const Machine& machine) {
+  for (const double rate : {machine.copy_rate, machine.node_rate, machine.network_rate})
+    if (!std::isfinite(rate) || rate <= 0) refuse("a rate is {} GB/s; it must be finite and above 0", rate);
+  for (const double latency :
+       {machine.launch_latency, machine.node_latency, machine.network_latency, machine.message_latency})
+    if (!std::isfinite(latency) || latency < 0) refuse("a latency is {} us; it must be finite, and 0 or more", latency);
+  if (machine.gpus_a_node < 1) refuse("a node has {} GPUs; it needs 1 or more", machine.gpus_a_node);
+  if (machine.l2_mib < 1 || machine.multiprocessors < 1 || machine.shared_kib_an_sm < 64)
+    refuse("a GPU has {} MiB of L2 and {} multiprocessors with {} KiB each; the least is 1, 1 and 64", machine.l2_mib,
+           machine.multiprocessors, machine.shared_kib_an_sm);
+}
+
+DeviceLimits limits_of(const Machine& machine) {
+  return {.l2_bytes = Index{machine.l2_mib} << 20,
+          .multiprocessors = machine.multiprocessors,
+          .shared_bytes_a_block = (machine.shared_kib_an_sm - 1) << 10,
+          .shared_bytes_an_sm = machine.shared_kib_an_sm << 10};
+}
+
+// The grid and transports that a plan would come to, where every GPU of a node can map the others.
+Options settled(const Problem& problem, Options options, int ranks, const Machine& machine) {
+  std::vector<int> nodes(ranks);
+  for (int rank = 0; rank < ranks; ++rank) nodes[rank] = rank - rank % machine.gpus_a_node;
+  options.backend = Backend::cuda;
+  options.grid = choose_grid(problem, ranks, options.decomposition, options.grid, nodes);
+  if (options.row_transport == Transport::automatic) options.row_transport = options.transport;
+  for (const int dimension : {0, 1}) {
+    Transport& transport = dimension == 0 ? options.transport : options.row_transport;
+    if (transport == Transport::automatic)
+      transport = stays_in_nodes(options.grid, dimension, nodes) ? Transport::peer : Transport::nccl;
+  }
+  return options;
+}
+
+// For rank 0's messages. The links within the node and between nodes work at the same time.
+double transfer_milliseconds(const std::vector<Message>& messages, const Machine& machine) {
+  double own = 0;
+  double in_node = 0;
+  double between_nodes = 0;
+  for (const Message& message : messages)
+    (message.peer == 0                    ? own
+     : message.peer < machine.gpus_a_node ? in_node
+                                          : between_nodes) += static_cast<double>(message.bytes);
+  return 1e-6 *
+         std::max({2 * own / machine.copy_rate, in_node / machine.node_rate, between_nodes / machine.network_rate});
+}
+
+double transfer_milliseconds(const Exchange& exchange, const Machine& machine) {
+  return std::max(transfer_milliseconds(exchange.sends, machine), transfer_milliseconds(exchange.receives, machine));
+}
+
+double latency_milliseconds(const Exchange& exchange, const Machine& machine) {
+  const auto is_remote = [&](const Message& message) { return message.peer >= machine.gpus_a_node; };
+  const bool remote =
+      std::ranges::any_of(exchange.sends, is_remote) || std::ranges::any_of(exchange.receives, is_remote);
+  const auto messages = static_cast<double>(exchange.transport == Transport::peer ? 0 : exchange.sends.size());
+  return 1e-3 * ((remote ? machine.network_latency : machine.node_latency) + messages * machine.message_latency);
+}
+
+Timeline replay(const Schedule& schedule, const Machine& machine) {
+  Timeline timeline;
+  std::vector<double> ends = pass_milliseconds(schedule, machine);  // a duration, until its step is reached
+  std::array<double, 2> lanes{};
+  std::optional<double> stores_start;  // of the passes since the last claim, whose stores are a peer exchange
+  for (std::size_t index = 0; index < ends.size(); ++index) {
+    const Step& step = schedule.steps[index];
+    double& lane = lanes[is_beside(step) ? 1 : 0];
+    const double start = std::max(lane, awaited_step(step) == kNoStep ? 0 : ends[awaited_step(step)]);
+    const auto* exchange = std::get_if<Exchange>(&step);
+    double duration = ends[index];
+    if (exchange == nullptr) {
+      timeline.kernel_milliseconds += duration;
+      stores_start = stores_start.value_or(start);
+    } else if (exchange->is_claim) {
+      duration = latency_milliseconds(*exchange, machine);
+      stores_start.reset();
+    } else {
+      const double sent = exchange->transport == Transport::peer ? stores_start.value_or(start) : start;
+      duration = latency_milliseconds(*exchange, machine) +
+                 std::max(0.0, sent + transfer_milliseconds(*exchange, machine) - start);
+    }
+    lane = ends[index] = start + duration;
+    const bool is_claim = exchange != nullptr && exchange->is_claim;
+    timeline.steps.push_back({(is_claim ? "claim for " : "") + name_of(step), exchange != nullptr, duration, start});
+  }
+  timeline.milliseconds = std::max(lanes[0], lanes[1]);
+  return timeline;
+}
+
+}  // namespace
+
+Estimate estimate(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks,
+                  const Machine& machine) {
+  check_machine(machine);
+  if (ranks < 1 || ranks > kMostRanks) refuse("the model takes 1 to {} ranks, not {}", kMostRanks, ranks);
+  if (options.field.box || options.spectrum.box) refuse("estimate() cannot know the other ranks' boxes: make a plan");
+  const Problem problem = make_problem(shape, domain, precision, options, ranks);
+  const Options chosen = settled(problem, options, ranks, machine);
+  const Blueprint blueprint(problem, chosen, limits_of(machine), ranks, 0);
+  // As a plan reports them: where only one dimension of the grid exchanges, its transport is both.
+  return {.description = blueprint.description,
+          .total_bytes = blueprint.total_bytes,
+          .transport = chosen.grid.rows > 1 ? chosen.transport : chosen.row_transport,
+          .row_transport = chosen.grid.columns > 1 ? chosen.row_transport : chosen.transport,
+          .forward = replay(blueprint.schedules[static_cast<int>(Direction::forward)], machine),
+          .inverse = replay(blueprint.schedules[static_cast<int>(Direction::inverse)], machine)};
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,148 @@
+#include "fleetfft/tune.hpp"
+
+#include <chrono>
+#include <limits>
+#include <optional>
+
+#include "api/checks.hpp"
+#include "api/placement.hpp"
+#include "support/fail.hpp"
+#include "tune/round_trip_timer.hpp"
+#include "tune/tuning_file.hpp"
+
+namespace fleetfft {
+namespace {
+
+constexpr double kLeastGain = 0.02;  // a smaller one may be noise, and the default is the better tested
+constexpr double kHopeless = 3;      // times the best so far
+constexpr std::size_t kMostGrids = 8;
+
+// Coordinate descent: each choice is varied once, with the others at their best so far.
+class Tuner {
+ public:
+  Tuner(const Communicator& communicator, std::function<Plan(const Options&)> make_plan, const Options& fixed,
+        double budget_seconds)
+      : communicator_(communicator),
+        make_plan_(std::move(make_plan)),
+        fixed_(fixed),
+        budget_seconds_(budget_seconds),
+        timer_(communicator, fixed) {}
+
+  Tuning run() {
+    Plan untuned = make_plan_(fixed_);
+    timer_.prepare(untuned);
+    time(untuned, fixed_);
+    tuning_.untuned = tuning_.best;
+
+    vary(&Options::grid, other_grids());
+    if (fixed_.transport == Transport::automatic && exchanges_) {
+      vary(&Options::transport, all_but(transport_));
+      const Grid grid = tuning_.best.options.grid;
+      if (fixed_.row_transport == Transport::automatic && grid.rows > 1 && grid.columns > 1)
+        vary(&Options::row_transport, all_but(row_transport_));
+    }
+    if (fixed_.engine != Engine::fleetfft) return tuning_;  // which has neither chunks nor tilings
+    if (fixed_.chunks == 0 && exchanges_ && (transport_ != Transport::peer || row_transport_ != Transport::peer))
+      vary(&Options::chunks, {1, 2, 4, 8, 16});
+    if (fixed_.tiling == 0) vary(&Options::tiling, {1, 2, 3});
+    return tuning_;
+  }
+
+ private:
+  static std::vector<Transport> all_but(Transport timed) {
+    std::vector transports{Transport::peer, Transport::nccl, Transport::mpi};
+    std::erase(transports, timed);
+    return transports;
+  }
+
+  // Those with the fewest columns come first: slabs, and then rows that stay in a node.
+  std::vector<Grid> other_grids() const {
+    std::vector<Grid> grids;
+    const int ranks = communicator_.size();
+    for (int columns = 1; columns <= ranks && grids.size() < kMostGrids; ++columns) {
+      const Grid grid{ranks / columns, columns};
+      if (ranks % columns == 0 && grid != tuning_.best.options.grid && allows_grid(fixed_, grid)) grids.push_back(grid);
+    }
+    return grids;
+  }
+
+  template <class Value>
+  void vary(Value Options::*choice, const std::vector<Value>& values) {
+    Options options = tuning_.best.options;
+    for (const Value& value : values) {
+      const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
+      tuning_.out_of_time = communicator_.reduce_all(spent.count() >= budget_seconds_ ? 1 : 0, MPI_MAX) != 0;
+      if (tuning_.out_of_time) return;
+      options.*choice = value;
+      attempt(options);
+    }
+  }
+
+  // Planning fails on all ranks together, so they can go on to the next trial. A failure to run is not like that.
+  void attempt(const Options& options) {
+    std::optional<Plan> plan;
+    try {
+      plan = make_plan_(options);
+      timer_.prepare(*plan);
+    } catch (const Error& error) {
+      if (plan) plan->close();
+      tuning_.trials.push_back({options, 0, error.what()});
+      return;
+    }
+    time(*plan, options);
+  }
+
+  void time(Plan& plan, Options options) {
+    const double best = tuning_.trials.empty() ? std::numeric_limits<double>::infinity() : tuning_.best.milliseconds;
+    options.grid = plan.description().grid;
+    tuning_.trials.push_back({options, timer_.milliseconds(plan, kHopeless * best)});
+    if (tuning_.trials.back().milliseconds < (1 - kLeastGain) * best) {
+      tuning_.best = tuning_.trials.back();
+      tuning_.summary = plan.summary();
+      transport_ = plan.transport();
+      row_transport_ = plan.row_transport();
+      exchanges_ = communicator_.reduce_all(static_cast<double>(plan.description().wire_bytes), MPI_MAX) > 0;
+    }
+    plan.close();
+  }
+
+  const Communicator& communicator_;
+  std::function<Plan(const Options&)> make_plan_;
+  Options fixed_;
+  double budget_seconds_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  RoundTripTimer timer_;
+  Tuning tuning_;
+  // What the best plan so far made of its options.
+  Transport transport_ = Transport::automatic;
+  Transport row_transport_ = Transport::automatic;
+  bool exchanges_ = false;
+};
+
+}  // namespace
+
+Tuning tune(MPI_Comm communicator, const Shape& shape, Domain domain, Precision precision, const Options& options,
+            double budget_seconds) {
+  const Communicator ranks(communicator);
+  std::optional<TuningKey> key;
+  check_agreement(ranks, {fmt::format("tiling {}", options.tiling)});
+  const Placement placement = place(ranks, options);
+  ranks.agree([&] {
+    if (!(budget_seconds >= 0)) refuse("the budget for tuning is {} seconds; it must be 0 or more", budget_seconds);
+    key.emplace(shape, domain, precision, options, placement.device->name());
+  });
+  check_tuning_path(ranks, options.tuning_file);
+
+  Options fixed = options;
+  fixed.tuning_file.clear();
+  fixed.directions = Directions::both;
+  fixed.caller_workspace = false;
+  const auto make_plan = [&](const Options& tried) { return Plan(communicator, shape, domain, precision, tried); };
+  Tuning tuning = Tuner(ranks, make_plan, fixed, budget_seconds).run();
+  tuning.best.options.directions = options.directions;
+  tuning.best.options.caller_workspace = options.caller_workspace;
+  save_tuning(ranks, options.tuning_file, *key, tuning);
+  return tuning;
+}
+
+}  // namespace fleetfft
