@@ -2,17 +2,22 @@ add_library(fleetfft STATIC
   api/blueprint.cpp
   api/buffer.cpp
   api/checks.cpp
+  api/connection.cpp
   api/convolution.cpp
   api/placement.cpp
   api/plan.cpp
   api/program.cpp
+  api/request.cpp
   geometry/box.cpp
+  geometry/distribution.cpp
   host/host_device.cpp
   host/host_passes.cpp
+  plan/box_route.cpp
   plan/chains.cpp
   plan/filtering.cpp
   plan/layouts.cpp
   plan/lengths.cpp
+  plan/library_sweeps.cpp
   plan/loops.cpp
   plan/lowering.cpp
   plan/planes.cpp
@@ -22,15 +27,18 @@ add_library(fleetfft STATIC
   plan/roots.cpp
   plan/route.cpp
   plan/scratch.cpp
+  plan/steps.cpp
   plan/sweeps.cpp
   plan/tables.cpp
   plan/tile_cost.cpp
   plan/tile_layout.cpp
   plan/tiling.cpp
   plan/transpose.cpp
+  plan/view.cpp
   support/names.cpp
   transport/communicator.cpp
-  transport/mpi_wire.cpp)
+  transport/mpi_wire.cpp
+  transport/watchdog.cpp)
 add_library(fleetfft::fleetfft ALIAS fleetfft)
 target_compile_features(fleetfft PUBLIC cxx_std_20)
 target_include_directories(fleetfft PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
@@ -63,13 +71,15 @@ add_custom_command(
 target_sources(fleetfft PRIVATE
   cuda/compiler.cpp
   cuda/cubins.cpp
+  cuda/cufft_engine.cpp
   cuda/disk_cache.cpp
   cuda/gpu_device.cpp
   cuda/nccl_communicator.cpp
   cuda/nccl_wire.cpp
+  cuda/peer_wire.cpp
   cuda/runtime.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.cpp)
 target_include_directories(fleetfft SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
-target_link_libraries(fleetfft PRIVATE CUDA::cudart_static CUDA::nvrtc ${NCCL_LIBRARY})
+target_link_libraries(fleetfft PRIVATE CUDA::cudart_static CUDA::cufft CUDA::nvrtc ${NCCL_LIBRARY})
 target_compile_definitions(fleetfft_internal INTERFACE FLEETFFT_CUDA)
 target_link_libraries(fleetfft_internal INTERFACE CUDA::cudart_static)

@@ -9,11 +9,12 @@
 namespace fleetfft {
 namespace {
 
-std::size_t bytes_sent(const Schedule& schedule) {
+std::size_t bytes_sent(const Schedule& schedule, int rank) {
   std::size_t bytes = 0;
   for (const Step& step : schedule.steps)
     if (const auto* exchange = std::get_if<Exchange>(&step))
-      for (const Message& message : exchange->sends) bytes += message.bytes;
+      for (const Message& message : exchange->sends)
+        bytes += message.peer == rank || exchange->is_claim ? 0 : message.bytes;
   return bytes;
 }
 
@@ -29,12 +30,23 @@ bool fits(const ProblemOn& problem_on, const Options& options, const DeviceLimit
 
 }  // namespace
 
+Strategy strategy_for(const Problem& problem, const Options& options, const DeviceLimits& limits, int ranks) {
+  const bool on_host = options.backend == Backend::host;  // where nothing can overlap
+  const Transport usual = on_host ? Transport::mpi : Transport::nccl;
+  const Transport transport = options.transport == Transport::automatic ? usual : options.transport;
+  return {.grid = choose_grid(problem, ranks, options.decomposition, options.grid),
+          .limits = limits,
+          .tiling = options.tiling,
+          .chunks = options.chunks == 0 && on_host ? 1 : options.chunks,
+          .transports = {transport, options.row_transport == Transport::automatic ? transport : options.row_transport}};
+}
+
 bool includes(Directions directions, Direction direction) {
   return directions != (direction == Direction::forward ? Directions::inverse : Directions::forward);
 }
 
 Blueprint::Blueprint(const Problem& problem, const Options& options, const DeviceLimits& limits, int ranks, int rank) {
-  const Strategy strategy{choose_grid(problem, ranks, options.decomposition, options.grid), limits};
+  const Strategy strategy = strategy_for(problem, options, limits, ranks);
   const CallerArrays arrays = caller_arrays(problem, strategy.grid, rank);
   description = {.grid = strategy.grid,
                  .field = public_layout(problem, arrays.field, false),
@@ -50,18 +62,20 @@ Blueprint::Blueprint(const Problem& problem, const Options& options, const Devic
     Schedule& schedule = schedules[static_cast<int>(direction)];
     schedule = make_schedule(problem, strategy, direction, rank);
     description.workspace_bytes = std::max<std::size_t>(description.workspace_bytes, schedule.workspace_bytes);
-    description.wire_bytes = bytes_sent(schedule);
+    description.wire_bytes = bytes_sent(schedule, rank);
+    description.mapped_bytes = std::max<std::size_t>(description.mapped_bytes, schedule.mapped_bytes);
     description.traffic = schedule.traffic;
   }
   total_bytes = description.field_bytes * (problem.field.split ? 2 : 1) +
                 (problem.in_place ? 0 : description.spectrum_bytes * (problem.spectrum.split ? 2 : 1)) +
-                description.workspace_bytes;
+                description.workspace_bytes + description.mapped_bytes;
 }
 
 void fail_for_memory(const ProblemOn& problem_on, Options options, const DeviceLimits& limits, int ranks,
                      std::size_t needed, std::size_t capacity) {
   constexpr int kMostRanks = 1 << 16;
   options.grid = {};
+  options.field = options.spectrum = {};
   int enough = ranks + 1;
   while (enough <= kMostRanks && !fits(problem_on, options, limits, enough, capacity)) enough += 1 + enough / 32;
   fail(Status::out_of_memory, "{} needs {} a rank on {} rank{}; {} of memory is available to each. {}",
@@ -73,6 +87,7 @@ void fail_for_memory(const ProblemOn& problem_on, Options options, const DeviceL
 
 Description describe(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks,
                      int rank) {
+  if (options.field.box || options.spectrum.box) refuse("describe() cannot know the other ranks' boxes: make a plan");
   if (rank < 0 || rank >= ranks) refuse("there is no rank {} among {}", rank, ranks);
   return Blueprint(make_problem(shape, domain, precision, options, ranks), options, {}, ranks, rank).description;
 }

@@ -9,6 +9,7 @@ namespace fleetfft {
 
 // One rank's schedules and sizes, before anything is allocated.
 struct Blueprint {
+  Blueprint() = default;
   Blueprint(const Problem& problem, const Options& options, const DeviceLimits& limits, int ranks, int rank);
 
   // Field, spectrum and workspace together.
@@ -16,6 +17,9 @@ struct Blueprint {
   Description description;
   std::array<Schedule, 2> schedules;  // by Direction; empty for one that was not asked for
 };
+
+// An automatic transport counts as nccl on a GPU.
+Strategy strategy_for(const Problem& problem, const Options& options, const DeviceLimits& limits, int ranks);
 
 bool includes(Directions directions, Direction direction);
 

@@ -68,8 +68,7 @@ struct Convolution::Implementation {
 
   void run(Job job, const void* input, void* output, Stream stream) const {
     const Addresses addresses{{const_cast<void*>(input), output, workspace.data(), nullptr, nullptr, spectra.data()}};
-    for (std::size_t step = 0; step < schedules[job].steps.size(); ++step)
-      program.value().run_step(job, step, addresses, nullptr, stream);
+    program.value().run(job, addresses, stream);
   }
 
   const Communicator communicator;

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "cuda/gpu.hpp"
 #include "host/host_device.hpp"
 #include "support/fail.hpp"
 #include "support/names.hpp"
-#include "transport/mpi_wire.hpp"
 
 namespace fleetfft {
 namespace {
@@ -16,13 +16,17 @@ struct Company {
   int before = 0;  // lower ranks with this rank's key
   int all = 0;
   bool any_shared = false;
+  std::vector<int> lowest{};  // by rank: the lowest with its key
 };
 
 Company company_by(const Communicator& communicator, const std::string& key) {
   const std::vector<std::string> keys = communicator.gather_all(key);
   Company company{static_cast<int>(std::count(keys.begin(), keys.begin() + communicator.rank(), key)),
                   static_cast<int>(std::count(keys.begin(), keys.end(), key))};
-  company.any_shared = communicator.reduce_all(company.all, MPI_MAX) > 1;
+  std::map<std::string, int> lowest;
+  for (const std::string& each : keys)
+    company.lowest.push_back(lowest.try_emplace(each, static_cast<int>(company.lowest.size())).first->second);
+  company.any_shared = lowest.size() < keys.size();
   return company;
 }
 
@@ -44,6 +48,7 @@ Placement place(const Communicator& communicator, const Options& options) {
   placement.device = make_host_device();
   const Company node = company_by(communicator, placement.device->identity());
   placement.sharers = node.all;
+  placement.nodes = node.lowest;
   if (options.backend == Backend::host) return placement;
 
   const std::string obstacle = why_no_gpu();
@@ -55,6 +60,7 @@ Placement place(const Communicator& communicator, const Options& options) {
     if (!obstacle.empty()) fail(Status::unavailable, "the cuda back end cannot run: {}. Use the host one.", obstacle);
     placement.device = make_gpu_device(options.device, node_local_rank(node.before));
   });
+  free_abandoned_mappings(communicator);
   const Company gpu = company_by(communicator, placement.device->identity());
   placement.sharers = gpu.all;
   placement.gpus_shared = gpu.any_shared;
@@ -63,30 +69,6 @@ Placement place(const Communicator& communicator, const Options& options) {
   placement.nccl_refuses =
       company_by(communicator, placement.device->identity() + (host_id == nullptr ? "" : host_id)).any_shared;
   return placement;
-}
-
-Connection connect(const Communicator& communicator, MPI_Comm parent, const Placement& placement, Transport wanted,
-                   const std::vector<const Exchange*>& exchanges) {
-  const bool on_gpu = placement.device->ordinal() >= 0;
-  if (wanted == Transport::nccl && !on_gpu)
-    fail(Status::unavailable, "the nccl transport needs the cuda back end, and this plan runs on the host{}. Use mpi.",
-         placement.remark.empty() ? "" : fmt::format(" ({})", placement.remark));
-  if (exchanges.empty()) return {Transport::mpi, nullptr, "no exchange"};
-  if (wanted == Transport::nccl && placement.nccl_refuses)
-    fail(Status::unavailable, "the nccl transport needs a GPU for each rank, and some ranks share one. Use mpi.");
-
-  std::string reason = wanted == Transport::automatic && placement.gpus_shared ? " (ranks share a GPU)" : "";
-  if (on_gpu && wanted != Transport::mpi && reason.empty()) {
-    try {
-      return {Transport::nccl, make_nccl_wire(communicator, parent, placement.device, exchanges), "nccl"};
-    } catch (const Error& error) {
-      if (wanted == Transport::nccl) throw;
-      reason = fmt::format(" ({})", error.what());
-    }
-  }
-  Connection connection{Transport::mpi, nullptr, on_gpu ? "mpi staged through the host" + reason : "mpi"};
-  communicator.agree([&] { connection.wire = make_mpi_wire(communicator, *placement.device, exchanges); });
-  return connection;
 }
 
 }  // namespace fleetfft

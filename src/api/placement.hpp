@@ -1,8 +1,7 @@
-// Which device each rank uses, and which transport joins them. All ranks come to the same choice.
+// Which device each rank uses. All ranks come to the same back end.
 #pragma once
 
 #include "transport/device.hpp"
-#include "transport/wire.hpp"
 
 namespace fleetfft {
 
@@ -10,6 +9,7 @@ struct Placement {
   std::shared_ptr<Device> device;
   int sharers = 1;           // ranks that use this rank's memory, itself included
   bool gpus_shared = false;  // by any two ranks
+  std::vector<int> nodes;    // by rank: the lowest rank on its node
   bool nccl_refuses = false;
   std::string remark;  // why the automatic choice is the host
 
@@ -19,15 +19,5 @@ struct Placement {
 
 // Collective.
 Placement place(const Communicator& communicator, const Options& options);
-
-struct Connection {
-  Transport transport = Transport::mpi;
-  std::unique_ptr<Wire> wire;  // null where there is nothing to exchange
-  std::string summary;
-};
-
-// Collective.
-Connection connect(const Communicator& communicator, MPI_Comm parent, const Placement& placement, Transport wanted,
-                   const std::vector<const Exchange*>& exchanges);
 
 }  // namespace fleetfft

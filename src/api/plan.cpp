@@ -8,6 +8,7 @@
 #include "api/blueprint.hpp"
 #include "api/checks.hpp"
 #include "api/program.hpp"
+#include "api/request.hpp"
 #include "plan/layouts.hpp"
 #include "support/fail.hpp"
 #include "support/names.hpp"
@@ -16,46 +17,6 @@ namespace fleetfft {
 namespace {
 
 constexpr std::size_t kWorkspaceAlignment = 16;
-
-// All that the ranks must agree on.
-std::vector<std::string> terms_of(const Problem& problem, const Options& options) {
-  std::string transforms;
-  for (int axis = 0; axis < problem.axes; ++axis)
-    if (const std::optional<Kind> kind = problem.kinds[axis])
-      transforms += fmt::format(" {} on axis {} of length {} with {} modes;", name_of(*kind),
-                                problem.callers_axis(axis), problem.lengths[axis], problem.spectrum_shape[axis]);
-  return {problem.name,
-          fmt::format("axes with{} halving {}", transforms, problem.real_axis - problem.first_axis),
-          fmt::format("tensor_cores {}", options.tensor_cores),
-          "norm " + name_of(options.norm),
-          fmt::format("in_place {}", options.in_place),
-          fmt::format("spectrum_boxes {}", static_cast<int>(options.spectrum_boxes)),
-          fmt::format("directions {}", static_cast<int>(options.directions)),
-          "back end " + name_of(options.backend),
-          "decomposition " + name_of(options.decomposition),
-          "grid " + name_of(options.grid),
-          "transport " + name_of(options.transport),
-          fmt::format("pieces of {} bytes", piece_limit())};
-}
-
-Problem agreed_problem(const Communicator& communicator, const ProblemOn& problem_on, const Options& options) {
-  Problem problem;
-  std::vector<std::string> terms;
-  communicator.agree([&] {
-    problem = problem_on(communicator.size());
-    terms = terms_of(problem, options);
-  });
-  check_agreement(communicator, terms);
-  return problem;
-}
-
-std::vector<const Exchange*> exchanges_of(const Blueprint& blueprint) {
-  std::vector<const Exchange*> exchanges;
-  for (const Schedule& schedule : blueprint.schedules)
-    for (const Step& step : schedule.steps)
-      if (const auto* exchange = std::get_if<Exchange>(&step)) exchanges.push_back(exchange);
-  return exchanges;
-}
 
 // An array's buffer, and that of its imaginary parts, which has no bytes unless it is split.
 std::array<Extent, 2> extents_of(const char* role, Operand<const void> operand, bool split, std::size_t bytes) {
@@ -72,18 +33,27 @@ class Plan::Implementation {
   Implementation(std::optional<MPI_Comm> parent, const Shape& shape, Domain domain, Precision precision,
                  const Options& wanted)
       : communicator(parent ? Communicator(*parent) : Communicator()),
-        options(wanted),
         problem_on([=](int ranks) { return make_problem(shape, domain, precision, wanted, ranks); }),
-        problem(agreed_problem(communicator, problem_on, options)),
-        placement(place(communicator, options)),
-        blueprint(checked_blueprint()),
-        program(communicator, placement.device, blueprint.schedules),
-        connection(connect(communicator, parent.value_or(MPI_COMM_NULL), placement, options.transport,
-                           exchanges_of(blueprint))) {
+        problem(agreed_problem(communicator, problem_on, wanted)),
+        placement(place(communicator, wanted)),
+        options(settled(wanted)),
+        connection(communicator, parent.value_or(MPI_COMM_NULL), placement, options,
+                   wanted.field.box || wanted.spectrum.box,
+                   [&](const Options& tried) { return checked_blueprint(tried); }),
+        program(communicator, placement.device, blueprint.schedules, &connection, options.deadline_seconds) {
+    if (options.caller_workspace) return;
+    registered_workspace_ = connection.registered_workspace();
     communicator.agree([&] {
-      if (!options.caller_workspace) own_workspace_ = allocate(blueprint.description.workspace_bytes, 0);
-      workspace_ = own_workspace_.data();
+      if (!registered_workspace_) own_workspace_ = allocate(blueprint.description.workspace_bytes, 0);
+      workspace_ = registered_workspace_ ? registered_workspace_.get() : own_workspace_.data();
     });
+  }
+
+  // Collective. Freeing the GPU's memory waits for its work.
+  void close() {
+    own_workspace_ = {};
+    registered_workspace_.reset();
+    connection.close();
   }
 
   // `held` is what this plan has already taken of the memory that it needs.
@@ -91,7 +61,7 @@ class Plan::Implementation {
     try {
       return {placement.device, bytes};
     } catch (const Error& error) {
-      const std::size_t capacity = placement.device->free_bytes() + held;
+      const std::size_t capacity = placement.device->free_bytes() + held + blueprint.description.mapped_bytes;
       if (error.status() != Status::out_of_memory || capacity >= blueprint.total_bytes) throw;
       fail_for_memory(problem_on, options, placement.device->limits(), communicator.size(), blueprint.total_bytes,
                       capacity);
@@ -112,26 +82,21 @@ class Plan::Implementation {
     if (!includes(options.directions, direction))
       refuse("this plan was made without the {} direction", name_of(direction));
     check_buffers(forward ? input : written, forward ? written : input);
-    if (connection.wire && connection.transport == Transport::mpi) {
-      if (placement.device->is_capturing(stream))
-        refuse("the mpi transport blocks the host, so a graph cannot capture it. Use nccl.");
-    }
-    if (connection.wire && !mpi_is_running()) refuse("a distributed plan cannot run after MPI_Finalize");
-    return {
-        {const_cast<void*>(input.data), output.data, workspace_, const_cast<void*>(input.imaginary), output.imaginary}};
-  }
-
-  const std::vector<Step>& steps(Direction direction) const {
-    return blueprint.schedules[static_cast<int>(direction)].steps;
-  }
-
-  void run_step(Direction direction, std::size_t step, const Addresses& addresses, Stream stream) const {
-    program.run_step(static_cast<int>(direction), step, addresses, connection.wire.get(), stream);
+    if (connection.uses(Transport::mpi) && placement.device->is_capturing(stream))
+      refuse("the mpi transport blocks the host, so a graph cannot capture it. Use nccl or peer.");
+    if (connection.exchanges() && !mpi_is_running()) refuse("a distributed plan cannot run after MPI_Finalize");
+    return {{const_cast<void*>(input.data), output.data, workspace_, const_cast<void*>(input.imaginary),
+             output.imaginary, nullptr, connection.peers() != nullptr ? connection.peers()->mapped() : nullptr}};
   }
 
   void run(Direction direction, Operand<const void> input, Operand<void> output, Stream stream) const {
-    const Addresses addresses = addresses_for(direction, input, output, stream);
-    for (std::size_t step = 0; step < steps(direction).size(); ++step) run_step(direction, step, addresses, stream);
+    program.run(static_cast<int>(direction), addresses_for(direction, input, output, stream), stream);
+  }
+
+  std::vector<StepTime> profile(Direction direction, Operand<const void> input, Operand<void> output, Stream stream,
+                                bool with_exchanges) const {
+    return program.profile(static_cast<int>(direction), addresses_for(direction, input, output, stream), stream,
+                           with_exchanges);
   }
 
   CallerArrays arrays_of(int rank) const {
@@ -140,29 +105,39 @@ class Plan::Implementation {
   }
 
   const Communicator communicator;
-  const Options options;
   const ProblemOn problem_on;
   const Problem problem;
   const Placement placement;
-  Blueprint blueprint;
+  const Options options;
+  Connection connection;
+  Blueprint& blueprint = connection.blueprint;
   const Program program;
-  const Connection connection;
 
  private:
-  Blueprint checked_blueprint() const {
-    std::optional<Blueprint> made;
+  Options settled(Options wanted) const {
+    wanted.backend = placement.backend();
+    // The tuning file
+    communicator.agree([&] {
+      wanted.grid = choose_grid(problem, communicator.size(), wanted.decomposition, wanted.grid, placement.nodes);
+    });
+    return wanted;
+  }
+
+  Blueprint checked_blueprint(const Options& tried) const {
+    Blueprint made;
     communicator.agree([&] {
       const DeviceLimits limits = placement.device->limits();
       std::size_t capacity = placement.device->capacity(placement.sharers);
-      if (options.memory_limit != 0) capacity = std::min(capacity, options.memory_limit);
+      if (tried.memory_limit != 0) capacity = std::min(capacity, tried.memory_limit);
       // The arrays alone may be too large even to plan for.
-      const Grid grid = choose_grid(problem, communicator.size(), options.decomposition, options.grid);
-      std::size_t needed = caller_arrays(problem, grid, communicator.rank()).spectrum.bytes;
-      if (needed / 16 <= capacity)
-        needed = made.emplace(problem, options, limits, communicator.size(), communicator.rank()).total_bytes;
-      if (needed > capacity) fail_for_memory(problem_on, options, limits, communicator.size(), needed, capacity);
+      std::size_t needed = caller_arrays(problem, tried.grid, communicator.rank()).spectrum.bytes;
+      if (needed / 16 <= capacity) {
+        made = Blueprint(problem, tried, limits, communicator.size(), communicator.rank());
+        needed = made.total_bytes;
+      }
+      if (needed > capacity) fail_for_memory(problem_on, tried, limits, communicator.size(), needed, capacity);
     });
-    return std::move(*made);
+    return made;
   }
 
   void check_buffers(Operand<const void> field, Operand<const void> spectrum) const {
@@ -188,6 +163,7 @@ class Plan::Implementation {
   }
 
   Buffer own_workspace_;
+  std::shared_ptr<void> registered_workspace_;
   void* workspace_ = nullptr;
 };
 
@@ -216,16 +192,12 @@ void Plan::inverse(Operand<const void> spectrum, Operand<void> field, Stream str
 
 std::vector<StepTime> Plan::profile(Direction direction, Operand<const void> input, Operand<void> output,
                                     Stream stream) {
-  const Implementation& plan = open();
-  const Addresses addresses = plan.addresses_for(direction, input, output, stream);
-  const std::vector<Step>& steps = plan.steps(direction);
-  const std::vector<double> milliseconds = plan.placement.device->time(
-      steps.size(), [&](std::size_t step) { plan.run_step(direction, step, addresses, stream); }, stream);
-  std::vector<StepTime> times;
-  for (std::size_t step = 0; step < steps.size(); ++step)
-    times.push_back({std::visit([](const auto& work) { return work.name; }, steps[step]),
-                     std::holds_alternative<Exchange>(steps[step]), milliseconds[step]});
-  return times;
+  return open().profile(direction, input, output, stream, true);
+}
+
+std::vector<StepTime> Plan::profile_kernels(Direction direction, Operand<const void> input, Operand<void> output,
+                                            Stream stream) {
+  return open().profile(direction, input, output, stream, false);
 }
 
 void Plan::synchronize(Stream stream) { open().placement.device->synchronize(stream); }
@@ -260,19 +232,20 @@ Layout Plan::spectrum_layout(int rank) const {
 }
 
 Backend Plan::backend() const { return open().placement.backend(); }
-Transport Plan::transport() const { return open().connection.transport; }
+Transport Plan::transport() const { return open().connection.transport(false); }
+Transport Plan::row_transport() const { return open().connection.transport(true); }
 int Plan::device() const { return open().placement.device->ordinal(); }
 bool Plan::ranks_share_a_gpu() const { return open().placement.gpus_shared; }
 
 std::string Plan::summary() const {
   return fmt::format("{}, grid {}, {}", open().placement.summary(), name_of(description().grid),
-                     open().connection.summary);
+                     open().connection.summary());
 }
 
 void Plan::close() {
   if (!implementation_) return;
   const std::unique_ptr<Implementation> closing = std::move(implementation_);
-  if (closing->connection.wire && mpi_is_running()) closing->connection.wire->close();
+  if (closing->connection.exchanges() && mpi_is_running()) closing->close();
 }
 
 const char* version() { return FLEETFFT_VERSION; }

@@ -1,6 +1,11 @@
 #include "api/program.hpp"
 
+#include <fmt/core.h>
+
+#include <utility>
+
 #include "plan/tables.hpp"
+#include "support/names.hpp"
 
 namespace fleetfft {
 
@@ -12,44 +17,133 @@ void host_dft(std::vector<std::complex<double>>& line) {
   line = std::move(spectrum);
 }
 
-Program::Program(const Communicator& communicator, const std::shared_ptr<Device>& device, std::span<Schedule> schedules)
-    : schedules_(schedules) {
+Program::Program(const Communicator& communicator, const std::shared_ptr<Device>& device, std::span<Schedule> schedules,
+                 const Connection* connection, double deadline_seconds)
+    : device_(device), connection_(connection) {
   std::vector<Pass*> passes;
-  std::vector<kernels::PassRecipe> recipes;
+  std::vector<std::string> names;
   for (Schedule& schedule : schedules) {
+    const auto direction = static_cast<Direction>(runnables_.size());
+    runnables_.emplace_back();
     for (Step& step : schedule.steps) {
-      if (auto* pass = std::get_if<Pass>(&step)) {
-        passes.push_back(pass);
-        recipes.push_back(pass->recipe);
-      }
+      runnables_.back().push_back({&step, names.size()});
+      names.push_back(fmt::format("{} of the {} transform", name_of(step), name_of(direction)));
+      if (auto* pass = std::get_if<Pass>(&step)) passes.push_back(pass);
     }
   }
+  load(communicator, passes);
+  communicator.agree([&] {
+    make_lanes();
+    if (connection != nullptr && connection->exchanges() && deadline_seconds > 0)
+      watchdog_ = std::make_unique<Watchdog>(*device, communicator.rank(), deadline_seconds, names);
+  });
+}
 
+void Program::load(const Communicator& communicator, const std::vector<Pass*>& passes) {
+  std::vector<kernels::PassRecipe> recipes;
   communicator.agree([&] {
     Tables tables(host_dft);
-    for (Pass* pass : passes) tables.add(*pass);
-    tables_ = Buffer(device, tables.bytes().size());
+    for (Pass* pass : passes) {
+      if (pass->library) continue;
+      if (connection_ != nullptr && connection_->peers() != nullptr)
+        aim_at_peers(*pass, connection_->peers()->distances());
+      tables.add(*pass);
+      recipes.push_back(pass->recipe);
+    }
+    tables_ = Buffer(device_, tables.bytes().size());
     tables_.upload(tables.bytes().data(), tables.bytes().size());
     tables.point_into(tables_.data());
   });
 
-  std::vector<Launcher> launchers = device->load(communicator, recipes);
-  auto next = launchers.begin();
-  for (const Schedule& schedule : schedules) {
-    launchers_.emplace_back();
-    for (const Step& step : schedule.steps)
-      launchers_.back().push_back(std::holds_alternative<Pass>(step) ? std::move(*next++) : Launcher());
+  std::vector<Launcher> launchers = device_->load(communicator, recipes);
+  communicator.agree([&] {
+    auto next = launchers.begin();
+    for (std::vector<Runnable>& schedule : runnables_)
+      for (Runnable& runnable : schedule)
+        if (const auto* pass = std::get_if<Pass>(runnable.step))
+          runnable.launch =
+              pass->library ? device_->load_library_call(*pass->library, pass->recipe.real_bytes) : std::move(*next++);
+  });
+}
+
+void Program::make_lanes() {
+  for (std::vector<Runnable>& schedule : runnables_) {
+    for (const Runnable& runnable : schedule) {
+      if (const int awaited = awaited_step(*runnable.step); awaited != kNoStep)
+        schedule[awaited].done = device_->make_event(false);
+      if (!is_beside(*runnable.step) || fork_) continue;
+      beside_ = device_->make_urgent_stream();
+      fork_ = device_->make_event(false);
+      join_ = device_->make_event(false);
+    }
   }
 }
 
-void Program::run_step(std::size_t schedule, std::size_t step, const Addresses& addresses, Wire* wire,
-                       Stream stream) const {
-  const Step& work = schedules_[schedule].steps[step];
-  if (const auto* pass = std::get_if<Pass>(&work)) {
-    launchers_[schedule][step](bind_arguments(*pass, addresses), stream);
-  } else {
-    wire->exchange(std::get<Exchange>(work), addresses, stream);
+void Program::execute(const Runnable& runnable, const Addresses& addresses, Stream stream) const {
+  if (const auto* pass = std::get_if<Pass>(runnable.step))
+    return runnable.launch(bind_arguments(*pass, addresses), stream);
+  const auto& exchange = std::get<Exchange>(*runnable.step);
+  const int lane = exchange.is_beside ? 1 : 0;
+  if (watchdog_) watchdog_->enter(lane, runnable.number, stream);
+  connection_->wire(exchange.transport).exchange(exchange, addresses, stream);
+  if (watchdog_) watchdog_->leave(lane, stream);
+}
+
+template <class Execute>
+void Program::issue(std::size_t schedule, Stream stream, Execute execute_on) const {
+  const std::vector<Runnable>& runnables = runnables_[schedule];
+  if (fork_) {
+    fork_->record(stream);
+    fork_->hold_back(beside_.get());
   }
+  for (const Runnable& runnable : runnables) {
+    Stream lane = is_beside(*runnable.step) ? beside_.get() : stream;
+    if (const int awaited = awaited_step(*runnable.step); awaited != kNoStep) runnables[awaited].done->hold_back(lane);
+    device_->begin_range(name_of(*runnable.step));
+    execute_on(runnable, lane);
+    device_->end_range();
+    if (runnable.done) runnable.done->record(lane);
+  }
+  if (join_) {
+    join_->record(beside_.get());
+    join_->hold_back(stream);
+  }
+}
+
+void Program::run(std::size_t schedule, const Addresses& addresses, Stream stream) const {
+  issue(schedule, stream, [&](const Runnable& runnable, Stream lane) { execute(runnable, addresses, lane); });
+}
+
+std::vector<StepTime> Program::profile(std::size_t schedule, const Addresses& addresses, Stream stream,
+                                       bool with_exchanges) const {
+  std::vector<std::unique_ptr<Event>> clocks(1 + 2 * runnables_[schedule].size());
+  for (std::unique_ptr<Event>& clock : clocks) clock = device_->make_event(true);
+  std::vector<const Step*> steps;
+  clocks[0]->record(stream);
+  issue(schedule, stream, [&](const Runnable& runnable, Stream lane) {
+    if (!with_exchanges && std::holds_alternative<Exchange>(*runnable.step)) return;
+    steps.push_back(runnable.step);
+    clocks[2 * steps.size() - 1]->record(lane);
+    execute(runnable, addresses, lane);
+    clocks[2 * steps.size()]->record(lane);
+  });
+  device_->synchronize(stream);
+
+  // The wait for a claim counts toward its exchange.
+  std::vector<StepTime> times;
+  double claiming = 0;
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    const Event& start = *clocks[2 * step + 1];
+    const auto* exchange = std::get_if<Exchange>(steps[step]);
+    double milliseconds = clocks[2 * step + 2]->milliseconds_since(start);
+    if (exchange != nullptr && exchange->transport == Transport::peer) milliseconds += std::exchange(claiming, 0);
+    if (exchange != nullptr && exchange->is_claim) {
+      claiming = milliseconds;
+    } else {
+      times.push_back({name_of(*steps[step]), exchange != nullptr, milliseconds, start.milliseconds_since(*clocks[0])});
+    }
+  }
+  return times;
 }
 
 }  // namespace fleetfft

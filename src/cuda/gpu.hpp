@@ -17,4 +17,11 @@ std::unique_ptr<Wire> make_nccl_wire(const Communicator& communicator, MPI_Comm 
                                      const std::shared_ptr<Device>& device,
                                      const std::vector<const Exchange*>& exchanges);
 
+// Collective. Every rank maps `bytes` from each of its peers in the exchanges, or all throw.
+std::unique_ptr<PeerWire> make_peer_wire(const Communicator& communicator, const std::shared_ptr<Device>& device,
+                                         Index bytes, const std::vector<const Exchange*>& exchanges);
+
+// Collective. Frees the mapped memory of plans that all their ranks, which are all here, have destroyed unclosed.
+void free_abandoned_mappings(const Communicator& communicator);
+
 }  // namespace fleetfft

@@ -1,10 +1,13 @@
 #include "cuda/gpu_device.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
 #include <algorithm>
 #include <mutex>
 
 #include "cuda/compiler.hpp"
 #include "cuda/cubins.hpp"
+#include "cuda/cufft_engine.hpp"
 #include "cuda/gpu.hpp"
 #include "support/fail.hpp"
 
@@ -38,6 +41,38 @@ class LoadedKernels {
  private:
   std::mutex mutex_;
   std::map<std::string, cudaKernel_t> kernels_;
+};
+
+class GpuEvent final : public Event {
+ public:
+  GpuEvent(CUctx_st* context, bool timed) : context_(context) {
+    const ContextScope scope(context_);
+    check_cuda(cudaEventCreateWithFlags(&event_, timed ? cudaEventDefault : cudaEventDisableTiming), "cudaEventCreate");
+  }
+  ~GpuEvent() override {
+    const ContextScope scope(context_);
+    cudaEventDestroy(event_);
+  }
+
+  void record(Stream stream) override {
+    const ContextScope scope(context_);
+    check_cuda(cudaEventRecord(event_, stream), "cudaEventRecord");
+  }
+  void hold_back(Stream stream) const override {
+    const ContextScope scope(context_);
+    check_cuda(cudaStreamWaitEvent(stream, event_), "cudaStreamWaitEvent");
+  }
+  double milliseconds_since(const Event& earlier) const override {
+    const ContextScope scope(context_);
+    float elapsed = 0;
+    check_cuda(cudaEventElapsedTime(&elapsed, dynamic_cast<const GpuEvent&>(earlier).event_, event_),
+               "cudaEventElapsedTime");
+    return elapsed;
+  }
+
+ private:
+  CUctx_st* context_;
+  cudaEvent_t event_ = nullptr;
 };
 
 }  // namespace
@@ -174,26 +209,32 @@ bool GpuDevice::is_capturing(Stream stream) const {
   return status != cudaStreamCaptureStatusNone;
 }
 
-std::vector<double> GpuDevice::time(std::size_t count, const std::function<void(std::size_t)>& step, Stream stream) {
+Launcher GpuDevice::load_library_call(const LibraryCall& call, int real_bytes) {
   const ContextScope scope(context_);
-  std::vector<std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>> marks;
-  while (marks.size() <= count) {
-    cudaEvent_t event = nullptr;
-    check_cuda(cudaEventCreate(&event), "cudaEventCreate");
-    marks.emplace_back(event, cudaEventDestroy);
-  }
-  for (std::size_t index = 0; index <= count; ++index) {
-    check_cuda(cudaEventRecord(marks[index].get(), stream), "cudaEventRecord");
-    if (index < count) step(index);
-  }
-  synchronize(stream);
-  std::vector<double> milliseconds;
-  for (std::size_t index = 0; index < count; ++index) {
-    float elapsed = 0;
-    check_cuda(cudaEventElapsedTime(&elapsed, marks[index].get(), marks[index + 1].get()), "cudaEventElapsedTime");
-    milliseconds.push_back(elapsed);
-  }
-  return milliseconds;
+  return make_cufft_launcher(call, real_bytes, context_);
 }
+
+std::unique_ptr<Event> GpuDevice::make_event(bool timed) { return std::make_unique<GpuEvent>(context_, timed); }
+
+std::shared_ptr<CUstream_st> GpuDevice::make_urgent_stream() {
+  const ContextScope scope(context_);
+  int highest = 0;
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaDeviceGetStreamPriorityRange(nullptr, &highest), "cudaDeviceGetStreamPriorityRange");
+  check_cuda(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, highest), "cudaStreamCreateWithPriority");
+  return {stream, [context = context_](cudaStream_t owned) {
+            const ContextScope destroying(context);
+            cudaStreamDestroy(owned);
+          }};
+}
+
+void GpuDevice::write_word(unsigned* word, unsigned value, Stream stream) {
+  const ContextScope scope(context_);
+  CUstreamBatchMemOpParams operation = fleetfft::write_word(word, value);
+  enqueue({&operation, 1}, stream);
+}
+
+void GpuDevice::begin_range(const std::string& name) { nvtxRangePushA(name.c_str()); }
+void GpuDevice::end_range() { nvtxRangePop(); }
 
 }  // namespace fleetfft

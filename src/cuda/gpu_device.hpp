@@ -28,7 +28,12 @@ class GpuDevice final : public Device {
                              const std::vector<kernels::PassRecipe>& recipes) override;
   void synchronize(Stream stream) override;
   bool is_capturing(Stream stream) const override;
-  std::vector<double> time(std::size_t count, const std::function<void(std::size_t)>& step, Stream stream) override;
+  Launcher load_library_call(const LibraryCall& call, int real_bytes) override;
+  std::unique_ptr<Event> make_event(bool timed) override;
+  std::shared_ptr<CUstream_st> make_urgent_stream() override;
+  void write_word(unsigned* word, unsigned value, Stream stream) override;
+  void begin_range(const std::string& name) override;
+  void end_range() override;
 
  private:
   Launcher make_launcher(cudaKernel_t kernel, const kernels::PassRecipe& recipe) const;

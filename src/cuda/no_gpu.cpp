@@ -15,4 +15,12 @@ std::unique_ptr<Wire> make_nccl_wire(const Communicator& /*communicator*/, MPI_C
   fail(Status::unavailable, "{}", why_no_gpu());
 }
 
+std::unique_ptr<PeerWire> make_peer_wire(const Communicator& /*communicator*/,
+                                         const std::shared_ptr<Device>& /*device*/, Index /*bytes*/,
+                                         const std::vector<const Exchange*>& /*exchanges*/) {
+  fail(Status::unavailable, "{}", why_no_gpu());
+}
+
+void free_abandoned_mappings(const Communicator& /*communicator*/) {}
+
 }  // namespace fleetfft

@@ -1,6 +1,6 @@
 #include "cuda/runtime.hpp"
 
-#include <cuda.h>
+#include <algorithm>
 
 #include "support/fail.hpp"
 
@@ -34,6 +34,33 @@ void check_cuda(cudaError_t status, const char* call) {
   cudaGetLastError();  // or the caller's next check would report it again
   fail(status == cudaErrorMemoryAllocation ? Status::out_of_memory : Status::failure, "{} failed: {}", call,
        cudaGetErrorString(status));
+}
+
+CUstreamBatchMemOpParams write_word(unsigned* word, unsigned value) {
+  CUstreamBatchMemOpParams operation{};
+  operation.writeValue.operation = CU_STREAM_MEM_OP_WRITE_VALUE_32;
+  operation.writeValue.address = reinterpret_cast<CUdeviceptr>(word);
+  operation.writeValue.value = value;
+  return operation;
+}
+
+CUstreamBatchMemOpParams await_word(unsigned* word, unsigned value) {
+  CUstreamBatchMemOpParams operation{};
+  operation.waitValue.operation = CU_STREAM_MEM_OP_WAIT_VALUE_32;
+  operation.waitValue.address = reinterpret_cast<CUdeviceptr>(word);
+  operation.waitValue.value = value;
+  operation.waitValue.flags = CU_STREAM_WAIT_VALUE_EQ;
+  return operation;
+}
+
+void enqueue(std::span<CUstreamBatchMemOpParams> operations, cudaStream_t stream) {
+  constexpr std::size_t kMostInBatch = 255;
+  static auto* const batch =
+      driver_function<CUresult(CUstream, unsigned, CUstreamBatchMemOpParams*, unsigned)>("cuStreamBatchMemOp");
+  for (std::size_t first = 0; first < operations.size(); first += kMostInBatch) {
+    const CUresult status = batch(stream, std::min(kMostInBatch, operations.size() - first), &operations[first], 0);
+    check_cuda(static_cast<cudaError_t>(status), "cuStreamBatchMemOp");  // the two kinds of status share their numbers
+  }
 }
 
 CUctx_st* current_context() {

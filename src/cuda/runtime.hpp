@@ -1,8 +1,9 @@
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
-struct CUctx_st;
+#include <span>
 
 namespace fleetfft {
 
@@ -10,6 +11,11 @@ void check_cuda(cudaError_t status, const char* call);
 
 // The calling thread's context; null until it has chosen or used a GPU.
 CUctx_st* current_context();
+
+// Operations on a word that a stream carries out itself, with no kernel. A write comes after all earlier stores.
+CUstreamBatchMemOpParams write_word(unsigned* word, unsigned value);
+CUstreamBatchMemOpParams await_word(unsigned* word, unsigned value);
+void enqueue(std::span<CUstreamBatchMemOpParams> operations, cudaStream_t stream);
 
 // Makes a context current for a scope, and leaves the thread as it found it.
 class ContextScope {

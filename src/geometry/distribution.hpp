@@ -1,20 +1,34 @@
 #pragma once
 
 #include <array>
+#include <memory>
+#include <vector>
 
 #include "fleetfft/options.hpp"
 #include "geometry/box.hpp"
 
 namespace fleetfft {
 
-// How a global array is spread over a process grid. A slab is a grid with one column.
+// Any boxes that hold each point of an array once, by rank. Along an axis that none of them cuts, they follow the
+// array as a transform changes its length.
+struct Boxes {
+  Boxes(std::vector<Box> by_rank, const Extents& shape);
+
+  std::vector<Box> boxes;
+  std::array<bool, kMaxAxes> whole{};
+};
+
+// How a global array is spread over the ranks: over a process grid, or in given boxes. A slab is a grid with one
+// column.
 struct Distribution {
   static constexpr int kWhole = -1;
 
   Extents shape{1, 1, 1, 1};
   Grid grid{1, 1};
   std::array<int, 2> split_axes{kWhole, kWhole};  // the axis that the grid's rows cut, and its columns
+  std::shared_ptr<const Boxes> given{};           // if set, the grid only counts the ranks
 
+  int ranks() const { return grid.rows * grid.columns; }
   int parts(int dimension) const { return dimension == 0 ? grid.rows : grid.columns; }
   int part_of(int rank, int dimension) const { return dimension == 0 ? rank / grid.columns : rank % grid.columns; }
 
@@ -26,15 +40,9 @@ struct Distribution {
   // The dimension of the grid that cuts an axis, or kWhole.
   int dimension_of(int axis) const { return split_axes[0] == axis ? 0 : split_axes[1] == axis ? 1 : kWhole; }
 
+  Box box_of(int rank) const;
+  std::vector<Box> all_boxes() const;
   bool operator==(const Distribution&) const = default;
-
-  Box box_of(int rank) const {
-    Box box = whole_box(shape);
-    for (int dimension : {0, 1})
-      if (const int axis = split_axes[dimension]; axis != kWhole)
-        box[axis] = split(shape[axis], parts(dimension), part_of(rank, dimension));
-    return box;
-  }
 };
 
 }  // namespace fleetfft

@@ -22,6 +22,19 @@ std::size_t read_kibibytes(const char* path, const std::string& key) {
   fail(Status::failure, "cannot read {} from {}", key, path);
 }
 
+// The host runs each step as it is issued, so there is nothing to wait for.
+class HostEvent final : public Event {
+ public:
+  void record(Stream /*stream*/) override { time_ = std::chrono::steady_clock::now(); }
+  void hold_back(Stream /*stream*/) const override {}
+  double milliseconds_since(const Event& earlier) const override {
+    return std::chrono::duration<double, std::milli>(time_ - dynamic_cast<const HostEvent&>(earlier).time_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point time_;
+};
+
 class HostDevice final : public Device {
  public:
   int ordinal() const override { return -1; }
@@ -59,19 +72,16 @@ class HostDevice final : public Device {
     });
     return launchers;
   }
+  Launcher load_library_call(const LibraryCall& /*call*/, int /*real_bytes*/) override {
+    fail(Status::unavailable, "the cufft engine needs the cuda back end, and this plan runs on the host");
+  }
   void synchronize(Stream /*stream*/) override {}
   bool is_capturing(Stream /*stream*/) const override { return false; }
 
-  std::vector<double> time(std::size_t count, const std::function<void(std::size_t)>& step,
-                           Stream /*stream*/) override {
-    std::vector<double> milliseconds;
-    for (std::size_t index = 0; index < count; ++index) {
-      const auto start = std::chrono::steady_clock::now();
-      step(index);
-      milliseconds.push_back(
-          std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
-    }
-    return milliseconds;
+  std::unique_ptr<Event> make_event(bool /*timed*/) override { return std::make_unique<HostEvent>(); }
+  std::shared_ptr<CUstream_st> make_urgent_stream() override { return nullptr; }
+  void write_word(unsigned* word, unsigned value, Stream /*stream*/) override {
+    __atomic_store_n(word, value, __ATOMIC_RELAXED);
   }
 };
 

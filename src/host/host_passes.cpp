@@ -51,7 +51,7 @@ struct HostBlock {
         };
         std::array<T, 32> sums{};
         for (int r = 0; r < 4 * quarters; ++r) {
-          const Complex<Half16> left = narrow(point(r) * gain);
+          const Complex<Half16> left = to_half(point(r) * gain);
           for (int column = 0; column < 8 * quarters; ++column) {
             const Complex<Half16> right = matrix[kernels::matrix_entry(r / 4, column % 8 * 4 + r % 4, column / 8)];
             sums[column] += widen(left.re) * widen(right.re) + widen(left.im) * widen(right.im);
@@ -62,9 +62,8 @@ struct HostBlock {
     }
   }
 
-  static T widen(T value) { return value; }
   static float widen(Half16 value) { return std::bit_cast<Half>(value); }
-  static Complex<Half16> narrow(Complex<T> value) {
+  static Complex<Half16> to_half(Complex<T> value) {
     return {{Half(static_cast<float>(value.re)).bits}, {Half(static_cast<float>(value.im)).bits}};
   }
 

@@ -17,6 +17,7 @@ struct Port {
   void* base = nullptr;
   void* own = nullptr;
   const Piece* pieces = nullptr;
+  const int* owners = nullptr;  // of uneven pieces: the piece of each position
   const void* fold_twiddles = nullptr;
   Offset imaginary_bytes = 0;  // from a split element's real part to its imaginary one
   Offset wrap_offset = 0;      // from a position to the one a length further on

@@ -58,7 +58,7 @@ struct alignas(2 * sizeof(T)) Complex {
   friend KERNEL_INLINE Complex swapped(Complex a) { return {a.im, a.re}; }
 };
 
-// An fp16 number in memory. Only a machine's widen() and narrow() look inside.
+// An fp16 number in memory. Only a machine's widen() and to_half() look inside.
 struct Half16 {
   unsigned short bits;
 };

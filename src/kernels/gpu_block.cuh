@@ -98,7 +98,7 @@ struct GpuBlock {
       unsigned left[2][4] = {};
       UNROLL
       for (int i = 0; i < count; ++i)
-        left[i / quarters][i % quarters] = __builtin_bit_cast(unsigned, narrow(v[i] * gain));
+        left[i / quarters][i % quarters] = __builtin_bit_cast(unsigned, to_half(v[i] * gain));
       UNROLL
       for (int o = 0; o < quarters; ++o) {
         Complex<float> sums[2] = {};
@@ -146,13 +146,12 @@ struct GpuBlock {
     return __builtin_bit_cast(Stored, __ldg(reinterpret_cast<const Word<Stored>*>(address)));
   }
 
-  static KERNEL_INLINE Real widen(Real value) { return value; }
   static KERNEL_INLINE float widen(Half16 value) {
     float wide = 0;
     asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(value.bits));
     return wide;
   }
-  static KERNEL_INLINE Complex<Half16> narrow(Value value) {
+  static KERNEL_INLINE Complex<Half16> to_half(Value value) {
     unsigned both = 0;
     asm("cvt.rn.f16x2.f32 %0, %1, %2;"
         : "=r"(both)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arguments.cuh"
+#include "narrow.cuh"
 
 namespace fleetfft::kernels {
 
@@ -84,8 +85,10 @@ struct Ports : Block {
     const Offset offset = line.offset + (adjacent ? base : base * static_cast<Offset>(port.point_stride));
     Stored* first = static_cast<Stored*>(port.base);
     RECIPE_IF (recipe.ports[Which].pieces != 0) {
-      const unsigned owner =
-          piece_of(recipe.ports[Which].length, recipe.ports[Which].pieces, position<Which>(line, base, step));
+      const int at = position<Which>(line, base, step);
+      const unsigned owner = recipe.ports[Which].uneven != 0
+                                 ? Block::constant(port.owners + at)
+                                 : piece_of(recipe.ports[Which].length, recipe.ports[Which].pieces, at);
       const Piece piece = Block::constant(port.pieces + owner);
       if (piece.is_own != 0) first = static_cast<Stored*>(port.own);
       first += offset + piece.origin + piece.points * line.outer;
@@ -100,16 +103,23 @@ struct Ports : Block {
     return reinterpret_cast<Part*>(reinterpret_cast<char*>(real_part) + arguments.ports[Which].imaginary_bytes);
   }
 
+  static KERNEL_INLINE T decode(T part) { return part; }
+  static KERNEL_INLINE T decode(Half16 part) { return Block::widen(part); }
+  static KERNEL_INLINE T decode(Narrow<T> part) { return NarrowCode<T>::decode(part); }
+  static KERNEL_INLINE Value decode(Complex<Narrow<T>> both) { return NarrowCode<T>::decode(both); }
+  template <class Part>
+  static KERNEL_INLINE Value decode(Complex<Part> both) {
+    return {decode(both.re), decode(both.im)};
+  }
+
   template <class Part>
   KERNEL_INLINE Value load_parts(const Line& line, int base, int step) const {
     RECIPE_IF (recipe.ports[kIn].element == Element::complex) {
-      const Complex<Part> stored = Block::read(address<kIn, Complex<Part>>(line, base, step));
-      return {Block::widen(stored.re), Block::widen(stored.im)};
+      return decode(Block::read(address<kIn, Complex<Part>>(line, base, step)));
     } else {
       Part* const part = address<kIn, Part>(line, base, step);
-      Value value{Block::widen(Block::read(part)), 0};
-      RECIPE_IF (recipe.ports[kIn].element == Element::split)
-        value.im = Block::widen(Block::read(imaginary_part<kIn>(part)));
+      Value value{decode(Block::read(part)), 0};
+      RECIPE_IF (recipe.ports[kIn].element == Element::split) value.im = decode(Block::read(imaginary_part<kIn>(part)));
       return value;
     }
   }
@@ -123,6 +133,11 @@ struct Ports : Block {
       Block::write(part, value.re);
       RECIPE_IF (recipe.ports[kOut].element == Element::split) Block::write(imaginary_part<kOut>(part), value.im);
     }
+  }
+
+  KERNEL_INLINE Complex<Narrow<T>> narrowed(Value value) const {
+    if (recipe.ports[kOut].element == Element::complex) return NarrowCode<T>::encode(value);
+    return {NarrowCode<T>::encode(value.re), NarrowCode<T>::encode(value.im)};
   }
 
   // Twice the mode that a point of half a spectrum is.
@@ -140,10 +155,13 @@ struct Ports : Block {
     }
     Value value{};
     if (in_window<kIn>(line, base, step)) {
-      RECIPE_IF (recipe.ports[kIn].half != 0)
+      RECIPE_IF (recipe.ports[kIn].encoding == Encoding::half) {
         value = load_parts<Half16>(line, base, step);
-      else
+      } else RECIPE_IF (recipe.ports[kIn].encoding == Encoding::narrow) {
+        value = load_parts<Narrow<T>>(line, base, step);
+      } else {
         value = load_parts<T>(line, base, step);
+      }
     }
     // The real inverse is the real part of the complex one, if each mode also counts for its mirror image. Modes 0 and
     // n/2 have none, and lose their imaginary parts as in NumPy.
@@ -160,10 +178,13 @@ struct Ports : Block {
       if (static_cast<unsigned>(position<kOut>(Line{}, base, step)) >= unsigned(recipe.ports[kOut].hop)) return;
     }
     RECIPE_IF (recipe.scaled != 0) value = value * static_cast<T>(arguments.scale);
-    RECIPE_IF (recipe.ports[kOut].half != 0)
-      store_parts(line, base, step, Block::narrow(value));
-    else
+    RECIPE_IF (recipe.ports[kOut].encoding == Encoding::half) {
+      store_parts(line, base, step, Block::to_half(value));
+    } else RECIPE_IF (recipe.ports[kOut].encoding == Encoding::narrow) {
+      store_parts(line, base, step, narrowed(value));
+    } else {
       store_parts(line, base, step, value);
+    }
   }
 
   template <Side Which>

@@ -40,6 +40,12 @@ enum class Element : int {
   split,
 };
 
+enum class Encoding : int {
+  plain,  // the arithmetic's own numbers
+  half,
+  narrow,  // see narrow.cuh
+};
+
 // Which thread works on which line: `lanes` threads a line, on `abreast` lines at a time.
 struct Mapping {
   int along_points = 0;  // neighbouring threads take neighbouring points (rows), not neighbouring lines (columns)
@@ -51,7 +57,7 @@ struct Mapping {
 // first_position + the line's own + p * point_step on the axis.
 struct PortRecipe {
   Element element = Element::complex;
-  int half = 0;    // stored in fp16
+  Encoding encoding = Encoding::plain;
   int length = 0;  // positions that are stored
   int first_position = 0;
   int shifted = 0;  // some line's own position is not 0
@@ -61,6 +67,7 @@ struct PortRecipe {
   int hop = 0;     // unless 0, a line writes only this many positions from its own
   int unit_stride = 0;
   int pieces = 0;         // ranks among which an exchange cuts the axis; 0 where it lies in one array
+  int uneven = 0;         // the pieces are not those of an even split
   int outer_loops = 0;    // with pieces: how many loops run over axes slower than the line's
   int half_spectrum = 0;  // of a real line that is transformed as a complex one; see ports.cuh
   int streams = 0;        // touched once: first to leave L2

@@ -92,7 +92,7 @@ LocalArray callers_array(const Problem& problem, const Route& route, int rank, b
 bool LocalArray::pairs_up(int axis) const {
   for (int other = 0; other < kMaxAxes; ++other)
     if (other != axis && box[other].size() > 1 && strides[other] % 2 != 0) return false;
-  return real && strides[axis] == 1 && origin % 2 == 0;
+  return real && !narrow && strides[axis] == 1 && origin % 2 == 0;
 }
 
 bool LocalArray::is_dense() const {
@@ -108,6 +108,7 @@ LocalArray dense_array(const State& state, int rank) {
           .strides = dense_strides(extents_of(box)),
           .real = state.real,
           .scalar_bytes = state.scalar_bytes,
+          .narrow = state.narrow,
           .bytes = box.points() * state.element_bytes()};
 }
 

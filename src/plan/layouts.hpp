@@ -14,6 +14,7 @@ struct LocalArray {
   bool real = false;
   bool split = false;
   int scalar_bytes = 4;
+  bool narrow = false;
   Index bytes = 0;        // of its buffer, or of each where it is split
   bool has_gaps = false;  // that belong to the caller
 

@@ -71,15 +71,13 @@ class SweepLowering {
     const LocalArray& array = views_[side].array;
     kernels::PortRecipe& port = recipe_.ports[side];
     port.element = array.real ? Element::real : array.split ? Element::split : Element::complex;
-    port.half = array.scalar_bytes == 2;
-    port.length = static_cast<int>(array.box[sweep_.axis].size());
+    port.encoding = array.narrow              ? kernels::Encoding::narrow
+                    : array.scalar_bytes == 2 ? kernels::Encoding::half
+                                              : kernels::Encoding::plain;
+    port.length = sweep_.axis == kByBoxes ? 1 : static_cast<int>(array.box[sweep_.axis].size());
     port.pieces = static_cast<int>(memory_[side].pieces.size());
-    strides_[side] = array.strides;
-    if (port.pieces != 0) {  // the strides of slower axes are those of a piece with one point a line
-      Extents extents = extents_of(array.box);
-      extents[sweep_.axis] = 1;
-      strides_[side] = dense_strides(extents);
-    }
+    port.uneven = !memory_[side].owners.empty();
+    strides_[side] = views_[side].port_strides(sweep_.axis);
     if (sweep_.paired[side]) {
       read_pairs(side, sweep_.axis);
       port.length /= 2;
@@ -169,7 +167,7 @@ class SweepLowering {
     for (const Loop& loop : loops_) lines *= loop.count;
     if (lines > kMost32Bit)
       fail(Status::out_of_memory, "{} has {} lines along axis {} on one rank; the limit is 2^32. Use more ranks.",
-           problem_.name, lines, problem_.callers_axis(sweep_.axis));
+           problem_.name, lines, problem_.axis_name(sweep_.axis));
     recipe_.loops = static_cast<int>(loops_.size());
     recipe_.scaled = sweep_.scale != 1;
     arguments_.lines = lines;
@@ -188,11 +186,11 @@ class SweepLowering {
 
   void write_port(Side side) {
     kernels::PortRecipe& port = recipe_.ports[side];
-    const Index axis_stride = strides_[side][sweep_.axis];
+    const Index axis_stride = sweep_.axis == kByBoxes ? 1 : strides_[side][sweep_.axis];
     const Index stride = port.length == 1 && port.window == 0 ? 1 : axis_stride * port.point_step;
     if (stride > kMost32Bit)
       refuse("{} has {} elements between two points along axis {}; the limit is 2^32", problem_.name, stride,
-             problem_.callers_axis(sweep_.axis));
+             problem_.axis_name(sweep_.axis));
     const Loop& fastest = loops_.back();
     port.unit_stride = stride == 1;
     port.mapping.along_points =

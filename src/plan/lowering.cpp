@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "kernels/pass.cuh"
+#include "plan/library_sweeps.hpp"
 #include "plan/loops.hpp"
 #include "plan/tile_layout.hpp"
 #include "plan/tiling.hpp"
@@ -56,6 +57,7 @@ void interleave(const PlaneGroups& groups, const DeviceLimits& limits, Pass& pas
 
 Pass lower(const Problem& problem, const Strategy& strategy, std::span<const SweepJob> jobs,
            const PlaneGroups& groups) {
+  if (jobs[0].sweep->library) return lower_library_call(problem, jobs[0]);
   Pass pass;
   pass.recipe.real_bytes = problem.arithmetic_bytes();
   pass.recipe.sweep_count = static_cast<int>(jobs.size());
@@ -64,7 +66,7 @@ Pass lower(const Problem& problem, const Strategy& strategy, std::span<const Swe
   const int plane_axis = jobs.size() == 2 ? std::min(jobs[0].sweep->axis, jobs[1].sweep->axis) : -1;
   for (int index = 0; index < pass.recipe.sweep_count; ++index) {
     lower_sweep(problem, jobs[index], plane_axis, groups.strip_width, pass, index);
-    pass.name += fmt::format("{}{}", index == 0 ? " " : ",", problem.callers_axis(jobs[index].sweep->axis));
+    pass.name += fmt::format("{}{}", index == 0 ? " " : ",", problem.axis_name(jobs[index].sweep->axis));
   }
   choose_tiles(strategy, {facts_of(pass, 0), facts_of(pass, 1)}, pass.recipe);
   if (jobs.size() == 2) {

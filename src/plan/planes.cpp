@@ -33,7 +33,7 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
                                         const DeviceLimits& limits) {
   const auto of_l2 = [&](double share) { return share * static_cast<double>(limits.l2_bytes); };
   const auto bytes = static_cast<double>(between.bytes);
-  if (first.is_pointwise() || second.is_pointwise() || bytes <= of_l2(tuning::kL2Share)) return {};
+  if (first.is_pointwise() || second.is_pointwise() || first.library || bytes <= of_l2(tuning::kL2Share)) return {};
   // A convolution is bound by its arithmetic, and the larger of two sweeps sets the registers of both.
   if (first.axis != second.axis && !(first.tables.bluestein_factors.empty() && second.tables.bluestein_factors.empty()))
     return {};

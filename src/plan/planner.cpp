@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "plan/library_sweeps.hpp"
 #include "plan/planes.hpp"
 #include "plan/scratch.hpp"
-#include "plan/transpose.hpp"
+#include "plan/steps.hpp"
 
 namespace fleetfft {
 namespace {
@@ -28,8 +29,14 @@ struct Hop {
   PlaneGroups groups;
   std::optional<Transpose> transpose;
   Rest rest = Rest::temporary;
+  bool starts_early = false;
+  std::array<std::vector<View>, 2> views;  // by side; several for a sweep by boxes that meets an exchange
   Exchange exchange;
 };
+
+// A pass always runs beside the exchange that it feeds, where their axes allow. To run beside the one that feeds it
+// too, it must leave that one's send buffer alone, which takes more workspace.
+enum class Eagerness { always, where_nothing_else_overlaps, never };
 
 View callers_view(const LocalArray& array, Space space, Space imaginary) {
   const Index start = array.origin * array.element_bytes();
@@ -38,28 +45,55 @@ View callers_view(const LocalArray& array, Space space, Space imaginary) {
 
 class Planner {
  public:
-  Planner(const Problem& problem, const Strategy& strategy, Direction direction, int rank)
-      : problem_(problem), strategy_(strategy), rank_(rank) {
+  Planner(const Problem& problem, const Strategy& strategy, Direction direction, int rank, Eagerness eagerness)
+      : problem_(problem), strategy_(strategy), rank_(rank), eagerness_(eagerness) {
     const CallerArrays arrays = caller_arrays(problem, strategy.grid, rank);
     const bool forward = direction == Direction::forward;
     input_ = callers_view(forward ? arrays.field : arrays.spectrum, Space::input, Space::input_imaginary);
     output_ = callers_view(forward ? arrays.spectrum : arrays.field, Space::output, Space::output_imaginary);
     lines_stay_put_ = !problem.in_place || lines_stay_put(problem, arrays);
-    sweeps_ = make_sweeps(problem, strategy, direction, arrays.field);
+    sweeps_ = problem.engine == Engine::cufft ? library_sweeps(problem, strategy, direction, rank)
+                                              : make_sweeps(problem, strategy, direction, arrays.field);
     if (sweeps_.size() == 1 && !first_may_write_output())
       sweeps_.push_back(copy_sweep(sweeps_[0].axis, sweeps_[0].after, sweeps_[0].after));
     hops_.resize(sweeps_.size());
-    for (const Sweep& sweep : sweeps_) jobs_.push_back({&sweep, {}});
   }
 
-  Schedule plan() {
+  // Settles where everything lies, and says whether that takes at most two of the rank's shares and a ring.
+  bool lay_out() {
     group_into_passes();
+    choose_overlaps();
     choose_rests();
     place_views();
-    return emit();
+    Index share = 0;
+    for (const Sweep& sweep : sweeps_) share = std::max(share, dense_array(sweep.after, rank_).bytes);
+    const bool is_eager = std::any_of(hops_.begin(), hops_.end(), [](const Hop& hop) { return hop.starts_early; });
+    return !is_eager || scratch_.workspace_bytes() + mapped_bytes() <= 2 * share + strategy_.limits.l2_bytes;
+  }
+
+  Schedule emit() {
+    Schedule schedule;
+    std::vector<Stint> stints;
+    for (int sweep = 0; sweep <= last(); ++sweep) {
+      Stint& stint = stints.emplace_back();
+      stint.groups = hops_[sweep].groups;
+      stint.starts_early = hops_[sweep].starts_early;
+      for (SweepJob& job : jobs_of(sweep)) stint.launches.push_back({std::move(job)});
+      schedule.traffic.read_bytes += dense_array(sweeps_[sweep].before, rank_).bytes;
+      if (hops_[sweep].shares_pass_with_next) stint.launches[0].push_back(jobs_of(++sweep)[0]);
+      schedule.traffic.written_bytes += dense_array(sweeps_[sweep].after, rank_).bytes;
+      if (hops_[sweep].transpose) stint.transpose = &*hops_[sweep].transpose;
+      stint.exchange = std::move(hops_[sweep].exchange);
+      stint.exchange.stage = hops_[sweep].pass;
+    }
+    schedule.steps = make_steps(problem_, strategy_, stints);
+    schedule.workspace_bytes = scratch_.workspace_bytes();
+    schedule.mapped_bytes = mapped_bytes();
+    return schedule;
   }
 
  private:
+  Index mapped_bytes() const { return std::min(mapped_slots_taken_, 2) * mapped_slot_bytes_; }
   int last() const { return static_cast<int>(sweeps_.size()) - 1; }
   // Pass p runs at moment 2p, and the exchange after it at 2p + 1.
   int moment(int sweep) const { return 2 * hops_[sweep].pass; }
@@ -71,7 +105,7 @@ class Planner {
       Hop& hop = hops_[sweep];
       const Sweep& next = sweeps_[sweep + 1];
       if (exchange_between(sweeps_[sweep].after, next.before)) {
-        hop.transpose.emplace(problem_, sweeps_[sweep], next, rank_);
+        hop.transpose.emplace(problem_, strategy_, sweeps_[sweep], next, rank_);
       } else if ((sweep == 0 || !hops_[sweep - 1].shares_pass_with_next) &&
                  (sweep > 0 || lines_stay_put_ || will_exchange())) {
         const auto groups = plane_groups(sweeps_[sweep], next, dense_array(next.before, rank_), strategy_.limits);
@@ -79,6 +113,18 @@ class Planner {
         hop.groups = groups.value_or(PlaneGroups{});
       }
       hops_[sweep + 1].pass = hop.pass + (hop.shares_pass_with_next ? 0 : 1);
+    }
+  }
+
+  void choose_overlaps() {
+    for (int sweep = 0; sweep < last(); ++sweep) {
+      if (!hops_[sweep].transpose) continue;
+      const Transpose& transpose = *hops_[sweep].transpose;
+      const int feeder = sweep > 0 && hops_[sweep - 1].shares_pass_with_next ? sweep - 1 : sweep;
+      const int taker = hops_[sweep + 1].shares_pass_with_next ? sweep + 2 : sweep + 1;
+      const bool is_fed = can_overlap(transpose, sweeps_[feeder].axis, sweeps_[sweep].axis);
+      hops_[sweep + 1].starts_early = can_overlap(transpose, sweeps_[sweep + 1].axis, sweeps_[taker].axis) &&
+                                      (eagerness_ == Eagerness::always || (eagerness_ != Eagerness::never && !is_fed));
     }
   }
 
@@ -91,7 +137,7 @@ class Planner {
   // Half spectra can wait in the padded real rows that they become.
   bool fills_padded_rows(int sweep) const {
     return sweep == last() && problem_.in_place && lines_stay_put_ && sweeps_[sweep].in_place &&
-           sweeps_[sweep].axis == problem_.real_axis &&
+           (sweeps_[sweep].axis == problem_.real_axis || sweeps_[sweep].library) &&
            input_.array.box == dense_array(sweeps_[sweep].before, rank_).box &&
            input_.array.scalar_bytes == sweeps_[sweep].before.scalar_bytes && output_.array.real;
   }
@@ -100,6 +146,7 @@ class Planner {
     const Hop& hop = hops_[sweep];
     if (sweep + 1 < last() && hops_[sweep + 1].transpose) return false;
     if (!keeps_array(sweep + 1) && !fills_padded_rows(sweep + 1)) return false;
+    if (hop.transpose && hop.transpose->is_by_peers()) return false;
     if (hop.transpose && !(hop.transpose->arrives_whole() && output_.array.is_dense() && keeps_array(last())))
       return false;
     if (problem_.is_spread_line()) return false;  // whose last box may be cut short
@@ -149,7 +196,7 @@ class Planner {
     const LocalArray array = dense_array(sweeps_[sweep + 1].before, rank_);
     switch (hops_[sweep].rest) {
       case Rest::source:
-        return jobs_[sweep].views[kIn];
+        return hops_[sweep].views[kIn][0];
       case Rest::output:
         return keeps_array(last()) ? output_ : callers_view(input_.array, Space::output, Space::output_imaginary);
       case Rest::ring: {
@@ -162,58 +209,76 @@ class Planner {
     return {array, {scratch_.take(array.bytes, {moment(sweep), last_read(sweep + 1)}, array.scalar_bytes)}};
   }
 
+  // Peers must know where to store, so exchanges take turns in two slots whose size is the same on every rank.
+  View mapped_view(int sweep) {
+    const Location slot{Space::mapped, mapped_slots_taken_++ % 2 * mapped_slot_bytes_};
+    return {dense_array(sweeps_[sweep + 1].before, rank_), {slot}};
+  }
+
   void place_views() {
+    constexpr Index kAlignment = 256;
     lend_callers_buffers();
-    jobs_.front().views[kIn] = input_;
-    jobs_.back().views[kOut] = output_;
+    for (const Hop& hop : hops_)
+      if (hop.transpose && hop.transpose->is_by_peers())
+        mapped_slot_bytes_ =
+            std::max(mapped_slot_bytes_, kernels::round_up(hop.transpose->largest_receive_bytes(), kAlignment));
+    hops_.front().views[kIn] = {input_};
+    hops_.back().views[kOut] = {output_};
     for (int sweep = 0; sweep < last(); ++sweep) {
       Hop& hop = hops_[sweep];
-      const View rest = resting_view(sweep);
+      Hop& next = hops_[sweep + 1];
+      const View rest = hop.transpose && hop.transpose->is_by_peers() ? mapped_view(sweep) : resting_view(sweep);
       if (!hop.transpose) {
-        jobs_[sweep].views[kOut] = jobs_[sweep + 1].views[kIn] = rest;
+        hop.views[kOut] = next.views[kIn] = {rest};
         continue;
       }
-      const Location send =
-          scratch_.take(hop.transpose->send_bytes(), {moment(sweep), moment(sweep) + 1}, rest.array.scalar_bytes);
-      Transpose::Placed placed = hop.transpose->place(send, rest.memory.base);
-      jobs_[sweep].views[kOut] = std::move(placed.stored);
-      jobs_[sweep + 1].views[kIn] = hop.transpose->arrives_whole() ? rest : std::move(placed.loaded);
+      const Lifetime sending{moment(sweep), moment(sweep) + (next.starts_early ? 2 : 1)};
+      Transpose::Placed placed =
+          hop.transpose->place(scratch_.take(hop.transpose->send_bytes(), sending, rest.array.scalar_bytes), rest);
+      hop.views[kOut] = std::move(placed.stored);
+      next.views[kIn] = std::move(placed.loaded);
       hop.exchange = std::move(placed.exchange);
     }
   }
 
-  Schedule emit() {
-    Schedule schedule;
-    for (int sweep = 0; sweep <= last(); ++sweep) {
-      const Hop& hop = hops_[sweep];
-      const std::span<const SweepJob> jobs(&jobs_[sweep], hop.shares_pass_with_next ? 2 : 1);
-      if (jobs[0].views[kIn].array.box.points() > 0)
-        schedule.steps.emplace_back(lower(problem_, strategy_, jobs, hop.groups));
-      schedule.traffic.read_bytes += dense_array(sweeps_[sweep].before, rank_).bytes;
-      if (hop.shares_pass_with_next) ++sweep;
-      schedule.traffic.written_bytes += dense_array(sweeps_[sweep].after, rank_).bytes;
-      if (hops_[sweep].transpose) schedule.steps.emplace_back(std::move(hops_[sweep].exchange));
+  // A sweep by boxes pairs each message with that part of the array on its other side.
+  std::vector<SweepJob> jobs_of(int sweep) const {
+    const auto& views = hops_[sweep].views;
+    if (sweeps_[sweep].axis != kByBoxes) return {{&sweeps_[sweep], {views[kIn][0], views[kOut][0]}}};
+    const bool packs = hops_[sweep].transpose.has_value();
+    std::vector<SweepJob> jobs;
+    for (const View& message : views[packs ? kOut : kIn]) {
+      const View part = views[packs ? kIn : kOut][0].part(message.array.box, kByBoxes);
+      jobs.push_back({&sweeps_[sweep], {packs ? part : message, packs ? message : part}});
     }
-    schedule.workspace_bytes = scratch_.workspace_bytes();
-    return schedule;
+    return jobs;
   }
 
   const Problem& problem_;
   const Strategy& strategy_;
   int rank_;
+  Eagerness eagerness_;
   View input_;
   View output_;
   bool lines_stay_put_ = true;
   std::vector<Sweep> sweeps_;
   std::vector<Hop> hops_;
-  std::vector<SweepJob> jobs_;
+  Index mapped_slot_bytes_ = 0;
+  int mapped_slots_taken_ = 0;
   Scratch scratch_{scalar_bytes(problem_.precision)};
 };
 
 }  // namespace
 
 Schedule make_schedule(const Problem& problem, const Strategy& strategy, Direction direction, int rank) {
-  return Planner(problem, strategy, direction, rank).plan();
+  if (problem.engine == Engine::cufft) check_for_library(problem);
+  for (const Eagerness eagerness : {Eagerness::always, Eagerness::where_nothing_else_overlaps}) {
+    Planner planner(problem, strategy, direction, rank, eagerness);
+    if (planner.lay_out()) return planner.emit();
+  }
+  Planner planner(problem, strategy, direction, rank, Eagerness::never);
+  planner.lay_out();
+  return planner.emit();
 }
 
 }  // namespace fleetfft

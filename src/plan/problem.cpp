@@ -14,6 +14,7 @@ namespace {
 
 constexpr Index kLongestAxis = Index{1} << 30;
 constexpr Index kLongestSpreadLine = Index{1} << 40;
+constexpr int kMostChunks = 256;
 constexpr double kMostPoints = 0x1p56;  // so that byte counts fit 63 bits
 
 void check_shape(const Shape& shape, Index fields) {
@@ -57,6 +58,7 @@ void set_transforms(Problem& problem, const Shape& shape, const Options& options
     const int axis = problem.first_axis + axes[entry];
     problem.kinds[axis] = options.kinds.empty() ? Kind::dft : options.kinds[entry];
     if (!options.lengths.empty()) problem.lengths[axis] = options.lengths[entry];
+    if (problem.kinds[axis] == Kind::none) problem.kinds[axis].reset();
     if (problem.real && problem.kinds[axis] == Kind::dft) problem.real_axis = axis;
   }
   for (std::size_t entry = 0; entry < axes.size(); ++entry) {
@@ -68,6 +70,8 @@ void set_transforms(Problem& problem, const Shape& shape, const Options& options
     const Index stored = options.spectrum_lengths.empty() ? problem.modes(axis) : options.spectrum_lengths[entry];
     if (!options.spectrum_lengths.empty() && (stored < 1 || stored > kLongestAxis))
       refuse("the spectrum has length {} on axis {}; it must be 1 to {}", stored, axes[entry], kLongestAxis);
+    if (!problem.kinds[axis] && (length != problem.shape[axis] || stored != length))
+      refuse("axis {} is not transformed, so it keeps its length {}", axes[entry], problem.shape[axis]);
     problem.spectrum_shape[axis] = stored;
   }
 }
@@ -164,7 +168,9 @@ Problem make_problem(const Shape& shape, Domain domain, Precision precision, con
   problem.lengths = problem.spectrum_shape = problem.shape;
   problem.real = domain == Domain::real;
   set_transforms(problem, shape, options);
-  if (shape.size() == 1 && ranks > 1) fold_into_rows(problem, rows_for_line(problem));
+  if (shape.size() == 1 && ranks > 1 && options.field.box.has_value() != options.spectrum.box.has_value())
+    refuse("for one axis on several ranks, give boxes for both the field and the spectrum, or for neither");
+  if (shape.size() == 1 && ranks > 1 && !options.field.box) fold_into_rows(problem, rows_for_line(problem));
   check_limits(problem);
 
   check_storage("field", options.field, shape.size(), problem.real);
@@ -173,6 +179,12 @@ Problem make_problem(const Shape& shape, Domain domain, Precision precision, con
     refuse("an in-place plan cannot split only one of the field and the spectrum");
   if (options.tensor_cores && precision != Precision::f16)
     refuse("tensor cores compute in f16, and the precision is {}; use f16, or do without them", name_of(precision));
+  if (options.narrow_wire && precision == Precision::f16) refuse("f16 has no narrower wire type");
+  if (options.chunks < 0 || options.chunks > kMostChunks || options.tiling < 0 || !(options.deadline_seconds >= 0))
+    refuse("chunks is {}, tiling {} and the deadline {} s; none may be negative, and chunks is at most {}",
+           options.chunks, options.tiling, options.deadline_seconds, kMostChunks);
+  problem.narrow_wire = options.narrow_wire;
+  problem.engine = options.engine;
   problem.precision = precision;
   problem.norm = options.norm;
   problem.in_place = options.in_place;

@@ -5,11 +5,14 @@
 #include <vector>
 
 #include "fleetfft/options.hpp"
-#include "geometry/box.hpp"
+#include "geometry/distribution.hpp"
 
 namespace fleetfft {
 
 inline constexpr Index kLongestLine = Index{1} << 28;  // on one rank
+
+// In place of an axis: a copy that takes an array a box at a time, where no line crosses all of its messages.
+inline constexpr int kByBoxes = -1;
 
 // A convolution, or the transform of its filters, in blocks by overlap-save.
 struct Filtering {
@@ -42,15 +45,19 @@ struct Problem {
   bool in_place = false;
   bool overwrite_input = false;
   bool tensor_cores = false;
+  bool narrow_wire = false;
+  Engine engine = Engine::fleetfft;
   SpectrumBoxes spectrum_boxes = SpectrumBoxes::transposed;
   Storage field;
   Storage spectrum;
+  std::array<std::shared_ptr<const Boxes>, 2> given_boxes;  // of the field and the spectrum
   std::optional<Filtering> filtering;
 
   bool is_spread_line() const { return is_line && shape[first_axis] > 1; }
   bool has_real_spectrum() const { return real && real_axis < 0 && !(filtering && filtering->transforms_filters); }
   int arithmetic_bytes() const { return precision == Precision::f64 ? 8 : 4; }
   int callers_axis(int axis) const { return is_line ? 0 : axis - first_axis; }
+  std::string axis_name(int axis) const { return axis == kByBoxes ? "boxes" : std::to_string(callers_axis(axis)); }
   Index modes(int axis) const { return axis == real_axis ? lengths[axis] / 2 + 1 : lengths[axis]; }
   Index logical_length(int axis) const;
   Index points() const;

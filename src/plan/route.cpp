@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "plan/box_route.hpp"
 #include "support/fail.hpp"
 #include "support/names.hpp"
 
@@ -20,23 +21,15 @@ class RouteBuilder {
   }
 
   Route forward() {
+    if (problem_.given_boxes[0] || problem_.given_boxes[1]) return route_between_boxes(problem_, state_);
     if (problem_.is_spread_line()) return spread_line();
-    bool halved = problem_.real_axis < 0;
-    for (int axis = problem_.axes - 1; axis >= 0; --axis) {
-      if (problem_.kinds[axis] == Kind::dft && !std::exchange(halved, true)) transform(problem_.real_axis);
-      if (axis != problem_.real_axis && has_work(axis)) transform(axis);
-    }
+    for (const int axis : transform_order(problem_)) transform(axis);
     if (problem_.spectrum_boxes == SpectrumBoxes::natural) undo_exchanges();
     if (route_.empty()) add_leg(whole_axis(), false);
     return route_;
   }
 
  private:
-  bool has_work(int axis) const {
-    const bool one_point = problem_.shape[axis] * problem_.lengths[axis] * problem_.spectrum_shape[axis] == 1;
-    return problem_.kinds[axis] && (problem_.kinds[axis] != Kind::dft || !one_point || problem_.filtering);
-  }
-
   // The six-step algorithm: columns, then rows, between three transposes.
   Route spread_line() {
     const int rows = problem_.first_axis;
@@ -48,14 +41,8 @@ class RouteBuilder {
   }
 
   void add_leg(int axis, bool transforms) {
-    const State before = state_;
-    if (transforms) {
-      state_.distribution.shape[axis] = problem_.spectrum_shape[axis];
-      if (problem_.kinds[axis] == Kind::dft) state_.real = problem_.has_real_spectrum();
-      if (problem_.filtering && problem_.filtering->transforms_filters)
-        state_.scalar_bytes = problem_.arithmetic_bytes();
-    }
-    route_.push_back({axis, transforms, before, state_});
+    route_.push_back(transforms ? transform_leg(problem_, axis, state_) : Leg{axis, false, state_, state_});
+    state_ = route_.back().after;
   }
 
   // The last leg's axis, whose stores can pack for nothing; else the longest that no rank cuts.
@@ -98,19 +85,50 @@ class RouteBuilder {
 };
 
 // In passes over the largest share. A second grid dimension keeps the last two axes from sharing a pass.
-double cost_of(const Problem& problem, Grid grid) {
-  constexpr double kExchangePasses = 4;
+double cost_of(const Problem& problem, Grid grid, const std::vector<int>& nodes) {
+  constexpr double kPassesInNode = 4;
+  constexpr double kPassesBetweenNodes = 30;
   const Route route = make_route(problem, grid, Direction::forward);
   double cost = grid.columns > 1 ? static_cast<double>(route.front().after.distribution.box_of(0).points()) : 0;
   for (std::size_t index = 0; index < route.size(); ++index) {
-    const bool exchanged = index + 1 < route.size() && exchange_between(route[index].after, route[index + 1].before);
-    const auto share = static_cast<double>(route[index].after.distribution.box_of(0).points());
-    cost += share * (exchanged ? 1 + kExchangePasses : 1);
+    const Distribution& spread = route[index].after.distribution;
+    double passes = 1;
+    if (index + 1 < route.size() && exchange_between(route[index].after, route[index + 1].before))
+      passes +=
+          stays_in_nodes(grid, spread.dimension_of(route[index + 1].axis), nodes) ? kPassesInNode : kPassesBetweenNodes;
+    cost += passes * static_cast<double>(spread.box_of(0).points());
   }
   return cost;
 }
 
 }  // namespace
+
+bool stays_in_nodes(Grid grid, int dimension, const std::vector<int>& nodes) {
+  const Distribution ranks{.grid = grid};
+  for (int rank = 0; rank < std::ssize(nodes); ++rank)
+    if (nodes[rank] != nodes[ranks.neighbour(rank, dimension, 0)]) return false;
+  return true;
+}
+
+std::vector<int> transform_order(const Problem& problem) {
+  std::vector<int> order;
+  bool halved = problem.real_axis < 0;
+  for (int axis = problem.axes - 1; axis >= 0; --axis) {
+    if (problem.kinds[axis] == Kind::dft && !std::exchange(halved, true)) order.push_back(problem.real_axis);
+    const bool one_point = std::max({problem.shape[axis], problem.lengths[axis], problem.spectrum_shape[axis]}) == 1;
+    const bool has_work = problem.kinds[axis] && (problem.kinds[axis] != Kind::dft || !one_point || problem.filtering);
+    if (has_work && axis != problem.real_axis) order.push_back(axis);
+  }
+  return order;
+}
+
+Leg transform_leg(const Problem& problem, int axis, const State& before) {
+  State after = before;
+  after.distribution.shape[axis] = problem.spectrum_shape[axis];
+  if (problem.kinds[axis] == Kind::dft) after.real = problem.has_real_spectrum();
+  if (problem.filtering && problem.filtering->transforms_filters) after.scalar_bytes = problem.arithmetic_bytes();
+  return {axis, true, before, after};
+}
 
 Route make_route(const Problem& problem, Grid grid, Direction direction) {
   Route route = RouteBuilder(problem, grid).forward();
@@ -120,7 +138,8 @@ Route make_route(const Problem& problem, Grid grid, Direction direction) {
   return route;
 }
 
-Grid choose_grid(const Problem& problem, int ranks, Decomposition decomposition, Grid wanted) {
+Grid choose_grid(const Problem& problem, int ranks, Decomposition decomposition, Grid wanted,
+                 const std::vector<int>& nodes) {
   const int axes = problem.is_line ? 1 : problem.axes - problem.first_axis;
   if (wanted != Grid{}) {
     if (wanted.rows < 1 || wanted.columns < 1 || Index{wanted.rows} * wanted.columns != ranks)
@@ -134,15 +153,20 @@ Grid choose_grid(const Problem& problem, int ranks, Decomposition decomposition,
     return wanted;
   }
 
+  if (problem.given_boxes[0] || problem.given_boxes[1]) {
+    Problem plain = problem;
+    plain.given_boxes = {};
+    return choose_grid(plain, ranks, decomposition, wanted, nodes);
+  }
   Grid best{ranks, 1};
   if (decomposition == Decomposition::slab || axes < 3) return best;
   const bool pencil = decomposition == Decomposition::pencil;
-  double least = pencil ? std::numeric_limits<double>::infinity() : cost_of(problem, best);
+  double least = pencil ? std::numeric_limits<double>::infinity() : cost_of(problem, best, nodes);
   for (int columns = 2; columns <= (pencil ? ranks / 2 : ranks); ++columns) {
     if (ranks % columns != 0) continue;
     const Grid grid{ranks / columns, columns};
     // Among equals, the squarest grid has the fewest messages.
-    const double cost = cost_of(problem, grid) + grid.rows + grid.columns;
+    const double cost = cost_of(problem, grid, nodes) + grid.rows + grid.columns;
     if (cost < least) std::tie(least, best) = std::pair(cost, grid);
   }
   return best;

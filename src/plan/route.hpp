@@ -13,6 +13,7 @@ struct State {
   Distribution distribution;
   bool real = false;
   int scalar_bytes = 4;
+  bool narrow = false;  // in the wire's own code
 
   int element_bytes() const { return real ? scalar_bytes : 2 * scalar_bytes; }
   bool operator==(const State&) const = default;
@@ -29,13 +30,23 @@ struct Leg {
 
 using Route = std::vector<Leg>;
 
+// The axes that have work, as the forward transform takes them where it can choose.
+std::vector<int> transform_order(const Problem& problem);
+Leg transform_leg(const Problem& problem, int axis, const State& before);
+
 Route make_route(const Problem& problem, Grid grid, Direction direction);
 
 inline bool exchange_between(const State& left, const State& needed) {
-  return left.distribution.split_axes != needed.distribution.split_axes;
+  return left.distribution.split_axes != needed.distribution.split_axes ||
+         left.distribution.given != needed.distribution.given;
 }
 
-// Checks the caller's grid, or picks the one on which the largest rank has the least to do.
-Grid choose_grid(const Problem& problem, int ranks, Decomposition decomposition, Grid wanted);
+// Whether the ranks that exchange along a dimension of the grid always share a node.
+bool stays_in_nodes(Grid grid, int dimension, const std::vector<int>& nodes);
+
+// Checks the caller's grid, or picks the one on which the largest rank has the least to do. `nodes`, if given, names
+// each rank's node: an exchange that stays inside nodes counts for less.
+Grid choose_grid(const Problem& problem, int ranks, Decomposition decomposition, Grid wanted,
+                 const std::vector<int>& nodes = {});
 
 }  // namespace fleetfft

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,7 +13,7 @@
 
 namespace fleetfft {
 
-enum class Space { input, output, workspace, input_imaginary, output_imaginary, filter };
+enum class Space { input, output, workspace, input_imaginary, output_imaginary, filter, mapped };
 
 struct Location {
   Space space = Space::workspace;
@@ -24,7 +25,7 @@ struct Location {
 
 // The memory of one call.
 struct Addresses {
-  std::array<void*, 6> bases{};
+  std::array<void*, 7> bases{};
 
   char* operator[](Location location) const {
     return static_cast<char*>(bases[static_cast<int>(location.space)]) + location.offset;
@@ -37,6 +38,8 @@ struct PortMemory {
   Location own{};
   Location imaginary{};  // of split elements
   std::vector<kernels::Piece> pieces{};
+  std::vector<int> owners{};  // of uneven pieces: the piece of each position
+  std::vector<int> peers{};   // under peer stores: the rank in whose mapped space each piece lies, or the whole array
 };
 
 // What a sweep's tables depend on besides its recipe.
@@ -47,6 +50,21 @@ struct TableNeeds {
 
 using RecipeWords = std::array<int, sizeof(kernels::PassRecipe) / sizeof(int)>;
 
+// A batch of cuFFT's transforms, repeated over consecutive parts of an array.
+struct LibraryCall {
+  bool real = false;
+  bool inverse = false;
+  std::vector<long long> lengths{};
+  std::array<Index, 2> rows{};  // by side: the last length, with any padding
+  Index stride = 1;             // between points; where it is over 1, the batch's transforms are neighbours
+  Index batch = 1;
+  Index repeats = 1;
+};
+
+// Steps run in order on two lanes: the caller's stream, and one beside it for the chunks of exchanges. A step's `after`
+// is the one step of the other lane that it waits for. The second lane starts with the call, and ends before it does.
+inline constexpr int kNoStep = -1;
+
 // One launch. The pointers in `arguments` are null until an executor binds them.
 struct Pass {
   std::string name;
@@ -54,6 +72,9 @@ struct Pass {
   kernels::PassArguments arguments;
   std::array<std::array<PortMemory, 2>, 2> memory;  // by sweep, then side
   std::array<TableNeeds, 2> tables;
+  std::optional<LibraryCall> library;  // in place of a kernel of ours
+  int stage = 0;                       // its chunks share this: the passes before it
+  int after = kNoStep;
 };
 
 // A box of the global array, in C order with no gaps.
@@ -64,18 +85,39 @@ struct Message {
   Index bytes = 0;
 };
 
-// At most one message goes each way between two ranks. None is empty, and none goes from a rank to itself.
+// At most one message goes each way between two ranks, and none is empty. Under peer stores the pass before has already
+// moved them, a send's location is in its receiver's space, and an exchange is two signals: its claim, before that
+// pass, that the receivers' buffers are free, and then that the data is ready.
 struct Exchange {
   std::string name;
-  std::vector<Message> sends;
-  std::vector<Message> receives;
+  std::vector<Message> sends{};
+  std::vector<Message> receives{};
+  Transport transport = Transport::mpi;
+  bool is_all_to_all = false;  // equal messages to and from every rank, this one included, lie in rank order
+  bool is_claim = false;
+  bool is_beside = false;  // on the second lane
+  int stage = 0;           // of the pass that feeds it
+  int after = kNoStep;
 };
 
 using Step = std::variant<Pass, Exchange>;
 
+inline bool is_beside(const Step& step) {
+  return std::holds_alternative<Exchange>(step) && std::get<Exchange>(step).is_beside;
+}
+
+inline int awaited_step(const Step& step) {
+  return std::visit([](const auto& work) { return work.after; }, step);
+}
+
+inline const std::string& name_of(const Step& step) {
+  return std::visit([](const auto& work) -> const std::string& { return work.name; }, step);
+}
+
 struct Schedule {
   std::vector<Step> steps;
   Index workspace_bytes = 0;
+  Index mapped_bytes = 0;  // the same on every rank
   Traffic traffic;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "fleetfft/options.hpp"
 
 namespace fleetfft {
@@ -18,7 +20,9 @@ struct DeviceLimits {
 struct Strategy {
   Grid grid{1, 1};
   DeviceLimits limits;
-  int tiling = 0;  // 0 takes each pass's best tiling by the cost model, 1 its second best, and so on
+  int tiling = 0;  // as in Options
+  int chunks = 0;
+  std::array<Transport, 2> transports{Transport::nccl, Transport::nccl};  // the second within a row of the grid
 };
 
 }  // namespace fleetfft

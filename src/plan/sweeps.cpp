@@ -75,6 +75,7 @@ class Expander {
       }
     }
     if (problem_.is_spread_line()) join_digits();
+    if (problem_.narrow_wire) narrow_exchanges();
     // Scaling first keeps every later value as far from overflow as the result is.
     if (scaled_ == 0) sweeps_.front().scale = problem_.scale(direction_);
     return sweeps_;
@@ -166,8 +167,8 @@ class Expander {
     bool is_last = true;
     bool crops = false;
     for (std::size_t later = leg + 1; later < route_.size(); ++later) {
-      const int axis = route_[later].axis;
       if (!route_[later].transforms) continue;
+      const int axis = route_[later].axis;
       is_last = false;
       crops |= inverse_ ? problem_.shape[axis] < problem_.lengths[axis]
                         : problem_.spectrum_shape[axis] < problem_.modes(axis);
@@ -176,6 +177,16 @@ class Expander {
     const double before = scaled_ == 0 ? 1 : scaled_;
     scaled_ = is_last ? scale : std::max(crops ? 0 : scale, 1 / done_) / 2;
     return scaled_ / before;
+  }
+
+  void narrow_exchanges() {
+    for (std::size_t index = 1; index < sweeps_.size(); ++index) {
+      if (!exchange_between(sweeps_[index - 1].after, sweeps_[index].before)) continue;
+      for (State* state : {&sweeps_[index - 1].after, &sweeps_[index].before}) {
+        state->narrow = true;
+        state->scalar_bytes /= 2;
+      }
+    }
   }
 
   // Makes one transform of a spread line's two axes.
@@ -209,9 +220,9 @@ class Expander {
 
 Sweep copy_sweep(int axis, const State& before, const State& after) {
   Sweep sweep{axis, before, after};
-  sweep.recipe.length = static_cast<int>(after.distribution.shape[axis]);
+  sweep.recipe.length = axis == kByBoxes ? 1 : static_cast<int>(after.distribution.shape[axis]);
   sweep.in_place = true;
-  set_window(sweep, kIn, sweep.recipe.length, sweep.recipe.length);
+  if (axis != kByBoxes) set_window(sweep, kIn, sweep.recipe.length, sweep.recipe.length);
   return sweep;
 }
 

@@ -17,6 +17,13 @@ struct Digit {
   Index filter = 0;
 };
 
+// The neighbouring axes that one call of cuFFT transforms.
+struct LibraryAxes {
+  int first_axis = 0;
+  int last_axis = 0;
+  bool inverse = false;
+};
+
 struct Sweep {
   int axis = 0;
   State before;
@@ -31,6 +38,7 @@ struct Sweep {
   std::array<bool, 2> paired{};   // by side: two neighbouring reals are one point
   bool in_place = false;          // a tile writes only where it has read, if the two sides lie alike
   bool last_digit_stays = false;  // the sweep before has the same last digit
+  std::optional<LibraryAxes> library{};
 
   bool is_pointwise() const { return recipe.operation == kernels::Operation::pointwise; }
 };

@@ -11,6 +11,7 @@
 #include "kernels/pass.cuh"
 #include "kernels/tensor_stages.cuh"
 #include "plan/roots.hpp"
+#include "plan/tile_layout.hpp"
 
 namespace fleetfft {
 namespace {
@@ -136,6 +137,7 @@ void Tables::add_sweep(Pass& pass, int index) {
 
   for (const auto side : {kIn, kOut}) {
     append(arguments.ports[side].pieces, "", [&] { return bytes_of(pass.memory[index][side].pieces); });
+    append(arguments.ports[side].owners, "", [&] { return bytes_of(pass.memory[index][side].owners); });
     const kernels::FoldAngles angles = kernels::fold_angles(sweep, side);
     if (angles.order == 0) continue;
     append(arguments.ports[side].fold_twiddles,
@@ -156,6 +158,21 @@ void Tables::add(Pass& pass) {
 
 void Tables::point_into(void* copy) const {
   for (const auto& point : pointers_) point(static_cast<char*>(copy));
+}
+
+void aim_at_peers(Pass& pass, const std::vector<Index>& distances) {
+  const int last = pass.recipe.sweep_count - 1;
+  PortMemory& memory = pass.memory[last][kOut];
+  const int element_bytes = access_bytes(pass.recipe.sweeps[last].ports[kOut], pass.recipe.real_bytes);
+  for (std::size_t index = 0; index < memory.peers.size(); ++index) {
+    const Index distance = distances[memory.peers[index]];
+    if (memory.pieces.empty()) {
+      memory.base.offset += distance;
+    } else {
+      memory.pieces[index].origin += distance / element_bytes;
+    }
+  }
+  memory.peers.clear();
 }
 
 kernels::PassArguments bind_arguments(const Pass& pass, const Addresses& addresses) {

@@ -35,6 +35,9 @@ class Tables {
   std::vector<std::function<void(char*)>> pointers_;
 };
 
+// Before Tables::add: `distances` has the bytes from this rank's mapped space to each other's, as this rank sees them.
+void aim_at_peers(Pass& pass, const std::vector<Index>& distances);
+
 // The arguments of one launch.
 kernels::PassArguments bind_arguments(const Pass& pass, const Addresses& addresses);
 

@@ -43,7 +43,7 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
 
   for (const auto side : {kIn, kOut}) add_accesses(sweep, side, pass.real_bytes, facts.alignments[side], terms);
   const int staged = sweep.ports[kIn].staged + sweep.ports[kOut].staged;
-  const double half = sweep.ports[kIn].half != 0 ? 2 : 1;
+  const double half = sweep.ports[kIn].encoding == kernels::Encoding::half ? 2 : 1;
   const double idle = static_cast<double>(threads) / (factoring.lanes * abreast) * tiles * sweep.lines / facts.lines;
   const double instructions = factoring.instructions * sweep.stages / sweep.stages_a_dft() + 5 * staged;
   terms[kInstructions] =

@@ -33,7 +33,8 @@ bool is_rows(const SweepRecipe& sweep) {
 }
 
 int access_bytes(const kernels::PortRecipe& port, int real_bytes) {
-  return (port.half != 0 ? 2 : real_bytes) * (port.element == kernels::Element::complex ? 2 : 1);
+  return (port.encoding == kernels::Encoding::plain ? real_bytes : real_bytes / 2) *
+         (port.element == kernels::Element::complex ? 2 : 1);
 }
 
 void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, int line_rounds, int element_bytes) {

@@ -2,58 +2,163 @@
 
 #include <fmt/core.h>
 
-namespace fleetfft {
+#include <algorithm>
 
-Transpose::Transpose(const Problem& problem, const Sweep& from, const Sweep& to, int rank)
+#include "plan/tuning.hpp"
+
+namespace fleetfft {
+namespace {
+
+bool is_slowest(const Box& box, int axis) {
+  return axis != kByBoxes && std::all_of(box.ranges, box.ranges + axis, [](Range range) { return range.size() <= 1; });
+}
+
+Index largest_points(const Distribution& distribution) {
+  Index most = distribution.box_of(0).points();
+  for (int rank = 1; distribution.given && rank < distribution.ranks(); ++rank)
+    most = std::max(most, distribution.box_of(rank).points());
+  return most;
+}
+
+// Adds a message to the pieces of an array's lines, or as a view of its own.
+void add_piece(std::vector<View>& views, const LocalArray& array, int axis, const Box& box, Location location,
+               bool is_apart, int peer) {
+  if (axis == kByBoxes) {
+    LocalArray part = array;
+    part.box = box;
+    part.strides = dense_strides(extents_of(box));
+    views.push_back({part, {location}});
+  } else {
+    PortMemory& memory = views[0].memory;
+    if (is_apart) memory.own = location;
+    const Index start = is_apart ? 0 : (location.offset - memory.base.offset) / array.element_bytes();
+    memory.pieces.push_back(
+        {start - box[axis].begin * array.strides[axis], static_cast<int>(box[axis].size()), is_apart});
+  }
+  if (peer >= 0) views.back().memory.peers.push_back(peer);
+}
+
+// Kernels compute the owner of a position where the pieces are even, and else look it up.
+void list_owners(View& view, int axis) {
+  const auto count = static_cast<int>(view.memory.pieces.size());
+  bool even = true;
+  for (int part = 0; part < count; ++part)
+    even &= view.memory.pieces[part].points == split(view.array.box[axis].size(), count, part).size();
+  for (int part = 0; part < count && !even; ++part)
+    view.memory.owners.insert(view.memory.owners.end(), view.memory.pieces[part].points, part);
+}
+
+}  // namespace
+
+Transpose::Transpose(const Problem& problem, const Strategy& strategy, const Sweep& from, const Sweep& to, int rank)
     : from_(from),
       to_(to),
       rank_(rank),
-      dimension_(from.after.distribution.dimension_of(to.axis)),
-      element_bytes_(from.after.element_bytes()),
-      name_(fmt::format("exchange {}-{}", problem.callers_axis(from.axis), problem.callers_axis(to.axis))),
+      dimension_(from.after.distribution.given ? Distribution::kWhole : from.after.distribution.dimension_of(to.axis)),
+      transport_(strategy.transports[dimension_ == 1 ? 1 : 0]),
+      name_(fmt::format("exchange {}-{}", problem.axis_name(from.axis), problem.axis_name(to.axis))),
       cut_(dense_array(from.after, rank)),
-      gathered_(dense_array(to.before, rank)) {}
+      gathered_(dense_array(to.before, rank)) {
+  const Distribution& before = from.after.distribution;
+  while (chunk_axis_ + 1 < kMaxAxes && before.shape[chunk_axis_] == 1) ++chunk_axis_;
+  if (!is_by_peers() && from.axis != kByBoxes && to.axis != kByBoxes && problem.engine == Engine::fleetfft) {
+    const Index share = largest_points(before) * from.after.element_bytes();
+    const Index peers = before.given ? before.ranks() : before.parts(dimension_);
+    const Index worthwhile = std::min(share / tuning::kLeastChunkBytes, share / peers / tuning::kLeastMessageBytes);
+    const Index wanted = strategy.chunks != 0 ? strategy.chunks : std::clamp<Index>(worthwhile, 1, tuning::kMostChunks);
+    chunks_ = static_cast<int>(std::min(wanted, before.shape[chunk_axis_]));
+  }
+  is_all_to_all_ =
+      transport_ == Transport::nccl && chunks_ == 1 && problem.engine == Engine::fleetfft && splits_evenly();
+  moves_own_ = is_all_to_all_ || from.library.has_value();
+}
+
+bool Transpose::splits_evenly() const {
+  const Distribution& before = from_.after.distribution;
+  return !before.given && before.parts(dimension_) == before.ranks() &&
+         before.shape[from_.axis] % before.ranks() == 0 && before.shape[to_.axis] % before.ranks() == 0;
+}
 
 Index Transpose::send_bytes() const {
-  return cut_.bytes - intersect(cut_.box, gathered_.box).points() * element_bytes_;
+  if (is_by_peers()) return 0;
+  return cut_.bytes - (moves_own_ ? 0 : intersect(cut_.box, gathered_.box).points() * cut_.element_bytes());
 }
 
-bool Transpose::arrives_whole() const {
-  for (int axis = 0; axis < to_.axis; ++axis)
-    if (gathered_.box[axis].size() > 1) return false;
-  return true;
+Index Transpose::largest_receive_bytes() const {
+  return largest_points(to_.before.distribution) * gathered_.element_bytes();
 }
 
-Transpose::Placed Transpose::place(Location send, Location receive) const {
-  const Distribution& before = from_.after.distribution;
-  const Distribution& after = to_.before.distribution;
-  Placed placed{{cut_, {send}}, {name_, {}, {}}, {gathered_, {receive}}};
+bool Transpose::leaves_whole() const { return !is_by_peers() && is_slowest(cut_.box, from_.axis); }
+bool Transpose::arrives_whole() const { return is_slowest(gathered_.box, to_.axis); }
 
-  const auto piece = [](const LocalArray& array, int axis, const Box& box, Index start, bool is_own) {
-    return kernels::Piece{start - box[axis].begin * array.strides[axis], static_cast<int>(box[axis].size()), is_own};
-  };
-  Index sent = 0;
-  Index received = 0;
-  for (int part = 0; part < before.parts(dimension_); ++part) {
-    const int peer = before.neighbour(rank_, dimension_, part);
-    const bool is_own = peer == rank_;
-    const Box leaving = intersect(cut_.box, after.box_of(peer));
-    const Box arriving = intersect(gathered_.box, before.box_of(peer));
-    const Location arrival = receive + received * element_bytes_;
-    placed.stored.memory.pieces.push_back(piece(cut_, from_.axis, leaving, is_own ? 0 : sent, is_own));
-    if (!arrives_whole()) placed.loaded.memory.pieces.push_back(piece(gathered_, to_.axis, arriving, received, false));
-    received += arriving.points();
-    if (is_own) {
-      placed.stored.memory.own = arrival;
-      continue;
-    }
-    if (leaving.points() > 0)
-      placed.exchange.sends.push_back({peer, leaving, send + sent * element_bytes_, leaving.points() * element_bytes_});
-    if (arriving.points() > 0)
-      placed.exchange.receives.push_back({peer, arriving, arrival, arriving.points() * element_bytes_});
-    sent += leaving.points();
+// On a grid, one for each rank of the row or column; between given boxes, those with points. In their order on the
+// axis.
+std::vector<Transpose::Part> Transpose::parts(const LocalArray& mine, const Distribution& theirs, int axis) const {
+  std::vector<Part> found;
+  for (int part = 0; part < (theirs.given ? theirs.ranks() : theirs.parts(dimension_)); ++part) {
+    const int peer = theirs.given ? part : theirs.neighbour(rank_, dimension_, part);
+    const Box box = intersect(mine.box, theirs.box_of(peer));
+    if (!theirs.given || box.points() > 0) found.push_back({peer, box});
   }
+  if (theirs.given && axis != kByBoxes)
+    std::sort(found.begin(), found.end(), [&](auto& a, auto& b) { return a.box[axis].begin < b.box[axis].begin; });
+  return found;
+}
+
+// Where a message lies among those that its receiver gets. The sender can tell too, so that it may store there.
+Index Transpose::arrival_bytes(const Box& box, int sender, int receiver) const {
+  Box earlier = box;
+  if (to_.axis != kByBoxes) earlier[to_.axis] = {0, box[to_.axis].begin};
+  Index points = to_.axis != kByBoxes ? earlier.points() : 0;
+  for (int other = 0; to_.axis == kByBoxes && other < sender; ++other)
+    points += intersect(from_.after.distribution.box_of(other), to_.before.distribution.box_of(receiver)).points();
+  return points * gathered_.element_bytes();
+}
+
+Transpose::Placed Transpose::place(Location send, const View& gathered) const {
+  const Location receive = gathered.memory.base;
+  Placed placed{{}, {.name = name_, .transport = transport_, .is_all_to_all = is_all_to_all_}, {}};
+  if (from_.axis != kByBoxes) placed.stored.push_back({cut_, {is_by_peers() ? receive : send}});
+  if (to_.axis != kByBoxes) placed.loaded.push_back(gathered);
+
+  Location next = send;
+  for (const Part& part : parts(cut_, to_.before.distribution, from_.axis)) {
+    const Index bytes = part.box.points() * cut_.element_bytes();
+    const bool stays = part.peer == rank_ && !moves_own_;
+    const bool lands = stays || is_by_peers();
+    const Location location = lands ? receive + arrival_bytes(part.box, rank_, part.peer) : next;
+    if (!from_.library)
+      add_piece(placed.stored, cut_, from_.axis, part.box, location, stays && !is_by_peers(),
+                is_by_peers() ? part.peer : -1);
+    if (!lands) next = next + bytes;
+    if (!stays && bytes > 0) placed.exchange.sends.push_back({part.peer, part.box, location, bytes});
+  }
+  for (const Part& part : parts(gathered_, from_.after.distribution, to_.axis)) {
+    const Index bytes = part.box.points() * gathered_.element_bytes();
+    const Location location = receive + arrival_bytes(part.box, part.peer, rank_);
+    if (!arrives_whole()) add_piece(placed.loaded, gathered_, to_.axis, part.box, location, false, -1);
+    if ((part.peer != rank_ || moves_own_) && bytes > 0)
+      placed.exchange.receives.push_back({part.peer, part.box, location, bytes});
+  }
+  if (from_.axis != kByBoxes) list_owners(placed.stored[0], from_.axis);
+  if (to_.axis != kByBoxes) list_owners(placed.loaded[0], to_.axis);
   return placed;
+}
+
+Exchange chunk_of(const Exchange& exchange, int axis, int chunks, int chunk) {
+  Exchange part = exchange;
+  for (std::vector<Message>* messages : {&part.sends, &part.receives}) {
+    for (Message& message : *messages) {
+      Range& range = message.box[axis];
+      const Range own = split(range.size(), chunks, chunk);
+      const Index bytes_a_step = message.bytes / range.size();
+      range = {range.begin + own.begin, range.begin + own.end};
+      message.location = message.location + own.begin * bytes_a_step;
+      message.bytes = own.size() * bytes_a_step;
+    }
+    std::erase_if(*messages, [](const Message& message) { return message.bytes == 0; });
+  }
+  return part;
 }
 
 }  // namespace fleetfft

@@ -8,28 +8,52 @@ namespace fleetfft {
 
 class Transpose {
  public:
-  Transpose(const Problem& problem, const Sweep& from, const Sweep& to, int rank);
+  Transpose(const Problem& problem, const Strategy& strategy, const Sweep& from, const Sweep& to, int rank);
 
-  Index send_bytes() const;  // the rank's own piece is stored straight among the received ones
-  // Whether the received pieces, one after another, are the gathered array in C order.
+  // A rank's own piece goes straight among the received ones, unless the exchange moves it too.
+  Index send_bytes() const;
+  Index largest_receive_bytes() const;  // of any rank
+  bool is_by_peers() const { return transport_ == Transport::peer; }
+  // Whether the pieces, one after another, are the cut array in C order, or the gathered one.
+  bool leaves_whole() const;
   bool arrives_whole() const;
 
+  // Messages are chunked along their slowest axis, which keeps each chunk contiguous.
+  int chunks() const { return chunks_; }
+  int chunk_axis() const { return chunk_axis_; }
+
+  // A sweep by boxes has a view for each message; any other has one.
   struct Placed {
-    View stored;  // by the sweep before
+    std::vector<View> stored;  // by the sweep before
     Exchange exchange;
-    View loaded;  // by the sweep after
+    std::vector<View> loaded;  // by the sweep after
   };
-  Placed place(Location send, Location receive) const;
+  Placed place(Location send, const View& gathered) const;
 
  private:
+  struct Part {
+    int peer;
+    Box box;
+  };
+  std::vector<Part> parts(const LocalArray& mine, const Distribution& theirs, int axis) const;
+  Index arrival_bytes(const Box& box, int sender, int receiver) const;
+  bool splits_evenly() const;
+
   const Sweep& from_;
   const Sweep& to_;
   int rank_;
-  int dimension_;
-  int element_bytes_;
+  int dimension_;  // of the grid; kWhole between given boxes
+  Transport transport_;
   std::string name_;
   LocalArray cut_;
   LocalArray gathered_;
+  int chunk_axis_ = 0;
+  int chunks_ = 1;
+  bool is_all_to_all_ = false;
+  bool moves_own_ = false;
 };
+
+// Chunk `chunk` of an exchange's messages.
+Exchange chunk_of(const Exchange& exchange, int axis, int chunks, int chunk);
 
 }  // namespace fleetfft

@@ -27,6 +27,11 @@ inline constexpr double kRingSlackShare = 0.16;
 // much), or of twice that to make runs of 256 bytes.
 inline constexpr double kStripShare = 0.042;
 
+// Exchanges beside the kernels. A chunk must fill the GPU, and its messages the wire. Not measured on several GPUs.
+inline constexpr Index kLeastChunkBytes = Index{64} << 20;
+inline constexpr Index kLeastMessageBytes = Index{1} << 20;
+inline constexpr Index kMostChunks = 4;
+
 // Lines on chip. A tile takes at most this share of a block's shared memory, which leaves room for any padding.
 inline constexpr double kTileShare = 0.6;
 // Columns come in runs of a sector at least, and lose little up to 1024 points (1.11).

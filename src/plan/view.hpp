@@ -9,6 +9,11 @@ namespace fleetfft {
 struct View {
   LocalArray array;
   PortMemory memory;
+
+  // For a sweep along `axis`. With pieces, the strides of slower axes are those of a piece with one point a line.
+  Strides port_strides(int axis) const;
+  // The same memory, for a smaller box. With pieces, only axes slower than the sweep's may shrink.
+  View part(const Box& box, int axis) const;
 };
 
 }  // namespace fleetfft

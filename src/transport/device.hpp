@@ -14,6 +14,19 @@ namespace fleetfft {
 
 using Launcher = std::function<void(const kernels::PassArguments&, Stream)>;
 
+// A moment in a stream's order.
+class Event {
+ public:
+  Event() = default;
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  virtual ~Event() = default;
+
+  virtual void record(Stream stream) = 0;
+  virtual void hold_back(Stream stream) const = 0;  // until the moment last recorded
+  virtual double milliseconds_since(const Event& earlier) const = 0;
+};
+
 // A GPU or the host: memory, and an executor of passes. Any thread may call it.
 class Device {
  public:
@@ -41,10 +54,17 @@ class Device {
   // Collective: one launcher for each recipe.
   virtual std::vector<Launcher> load(const Communicator& communicator,
                                      const std::vector<kernels::PassRecipe>& recipes) = 0;
+  virtual Launcher load_library_call(const LibraryCall& call, int real_bytes) = 0;
   virtual void synchronize(Stream stream) = 0;
   virtual bool is_capturing(Stream stream) const = 0;
-  // Calls step(0) to step(count - 1), waits, and returns the milliseconds that each took on the stream.
-  virtual std::vector<double> time(std::size_t count, const std::function<void(std::size_t)>& step, Stream stream) = 0;
+  virtual std::unique_ptr<Event> make_event(bool timed) = 0;
+  // Its work goes ahead of the caller's, so that an exchange need not wait for a kernel's last block to start.
+  virtual std::shared_ptr<CUstream_st> make_urgent_stream() = 0;
+  // To staging memory, in the stream's order.
+  virtual void write_word(unsigned* word, unsigned value, Stream stream) = 0;
+  // For a profiler; the ranges nest.
+  virtual void begin_range(const std::string& /*name*/) {}
+  virtual void end_range() {}
 };
 
 }  // namespace fleetfft

@@ -2,17 +2,30 @@
 
 #include <algorithm>
 
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
 namespace fleetfft {
 namespace {
 
+// Open MPI defines the macro even where it lacks the support, so only the call can tell.
+bool mpi_reaches_gpus() {
+#ifdef MPIX_CUDA_AWARE_SUPPORT
+  return MPIX_Query_cuda_support() != 0;
+#else
+  return false;
+#endif
+}
+
 class MpiWire final : public Wire {
  public:
-  MpiWire(const Communicator& communicator, Device& device, const std::vector<const Exchange*>& exchanges)
+  MpiWire(const Communicator& communicator, Device& device, const std::vector<const Exchange*>& exchanges, bool staged)
       : communicator_(communicator), device_(device), piece_bytes_(static_cast<Index>(piece_limit())) {
     constexpr Index kStagingBytes = Index{32} << 20;  // each way
     constexpr Index kSmallestPiece = Index{64} << 10;
-    const bool staged = device.ordinal() >= 0;
     if (staged) piece_bytes_ = std::min(piece_bytes_, std::max(kSmallestPiece, kStagingBytes / communicator.size()));
+    name_ = staged ? "mpi staged through the host" : "mpi";
     Index staging_bytes = 0;
     for (const Exchange* exchange : exchanges) {
       Index bytes = 0;
@@ -24,7 +37,15 @@ class MpiWire final : public Wire {
     if (staged && staging_bytes > 0) staging_ = device.allocate_staging(staging_bytes);
   }
 
+  std::string name() const override { return name_; }
+
   void exchange(const Exchange& exchange, const Addresses& addresses, Stream stream) override {
+    const auto is_own = [&](const Message& message) { return message.peer == communicator_.rank(); };
+    if (const auto own = std::find_if(exchange.sends.begin(), exchange.sends.end(), is_own);
+        own != exchange.sends.end()) {
+      const auto arrival = std::find_if(exchange.receives.begin(), exchange.receives.end(), is_own);
+      device_.copy(addresses[arrival->location], addresses[own->location], own->bytes, stream);
+    }
     for (Index start = 0; exchange_pieces(exchange, addresses, start, stream);) start += piece_bytes_;
     device_.synchronize(stream);
   }
@@ -36,7 +57,7 @@ class MpiWire final : public Wire {
   char* each_piece(const std::vector<Message>& messages, const Addresses& addresses, Index start, char* staging,
                    Visit visit) const {
     for (const Message& message : messages) {
-      if (message.bytes <= start) continue;
+      if (message.bytes <= start || message.peer == communicator_.rank()) continue;
       const int bytes = static_cast<int>(std::min(piece_bytes_, message.bytes - start));
       char* memory = addresses[message.location + start];
       visit(message, bytes, memory, staging == nullptr ? memory : staging);
@@ -71,6 +92,7 @@ class MpiWire final : public Wire {
   const Communicator& communicator_;
   Device& device_;
   Index piece_bytes_;
+  std::string name_;
   std::shared_ptr<char> staging_;
   std::vector<MPI_Request> requests_;
 };
@@ -79,7 +101,10 @@ class MpiWire final : public Wire {
 
 std::unique_ptr<Wire> make_mpi_wire(const Communicator& communicator, Device& device,
                                     const std::vector<const Exchange*>& exchanges) {
-  return std::make_unique<MpiWire>(communicator, device, exchanges);
+  const bool staged = device.ordinal() >= 0 && communicator.reduce_all(mpi_reaches_gpus() ? 1 : 0, MPI_MIN) == 0;
+  std::unique_ptr<Wire> wire;
+  communicator.agree([&] { wire = std::make_unique<MpiWire>(communicator, device, exchanges, staged); });
+  return wire;
 }
 
 }  // namespace fleetfft

@@ -8,7 +8,8 @@
 
 namespace fleetfft {
 
-// Blocks the host. A GPU's messages are staged through pinned memory, a bounded piece of each at a time.
+// Collective. The wire blocks the host. Unless MPI is CUDA-aware, a GPU's messages are staged through pinned memory, a
+// bounded piece of each at a time.
 std::unique_ptr<Wire> make_mpi_wire(const Communicator& communicator, Device& device,
                                     const std::vector<const Exchange*>& exchanges);
 

@@ -44,7 +44,8 @@ TEST_P(Compile, CubesOnOneGpu) {
 }
 
 TEST_P(Compile, SlabsAndPencils) {
-  expect_compiles({384, 1024, 500}, Domain::complex, Precision::f32, {.grid = {3, 1}}, 3);
+  expect_compiles({384, 1024, 500}, Domain::complex, Precision::f32,
+                  {.grid = {3, 1}, .transport = Transport::peer, .narrow_wire = true}, 3);
   expect_compiles({4096, 7, 105}, Domain::real, Precision::f64,
                   {.spectrum_boxes = SpectrumBoxes::natural, .grid = {2, 2}}, 4);
 }

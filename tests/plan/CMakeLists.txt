@@ -1,4 +1,5 @@
 add_executable(plan_tests
+  footprints.cpp
   geometry_test.cpp
   random_jobs.cpp
   schedule_check.cpp

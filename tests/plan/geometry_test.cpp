@@ -54,6 +54,15 @@ TEST(ChooseGrid, TakesSlabsWhileTheyKeepEveryRankBusy) {
   EXPECT_EQ(grid_for({1, 512, 512}, 8), (Grid{1, 8}));
 }
 
+TEST(ChooseGrid, KeepsOneExchangeInsideTheNodes) {
+  const Problem problem = make_problem({512, 512, 512}, Domain::complex, Precision::f32, {});
+  std::vector<int> in_blocks(256);
+  std::vector<int> in_turn(256);
+  for (int rank = 0; rank < 256; ++rank) std::tie(in_blocks[rank], in_turn[rank]) = std::pair(rank / 4, rank % 64);
+  EXPECT_EQ(choose_grid(problem, 256, Decomposition::pencil, {}, in_blocks), (Grid{64, 4}));
+  EXPECT_EQ(choose_grid(problem, 256, Decomposition::pencil, {}, in_turn), (Grid{4, 64}));
+}
+
 TEST(ChooseGrid, GivesPencilsWhereTheRankCountHasFactors) {
   EXPECT_EQ(grid_for({512, 512, 512}, 16, Decomposition::pencil), (Grid{4, 4}));
   EXPECT_EQ(grid_for({512, 512, 512}, 7, Decomposition::pencil), (Grid{7, 1}));

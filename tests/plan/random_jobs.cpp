@@ -17,11 +17,13 @@ std::string Job::name() const {
   const auto storage = [](const Storage& of) { return fmt::format("{}+{} split {}", of.strides, of.offset, of.split); };
   return fmt::format(
       "{} {} {} fields {} axes {} kinds {} lengths {} modes {} norm {} in_place {} overwrite {} natural {} tensor {} "
-      "field {} spectrum {} grid {} of {}, L2 {}, shared {}, tiling {}",
+      "field {} spectrum {} grid {} of {}, L2 {}, shared {}, tiling {}, {} and {} in {} chunks, narrow {}, boxes {} {}",
       name_of(shape), name_of(domain), name_of(precision), options.fields, options.axes, kinds, options.lengths,
       options.spectrum_lengths, name_of(options.norm), options.in_place, options.overwrite_input,
       options.spectrum_boxes == SpectrumBoxes::natural, options.tensor_cores, storage(options.field),
-      storage(options.spectrum), name_of(options.grid), ranks, limits.l2_bytes, limits.shared_bytes_a_block, tiling);
+      storage(options.spectrum), name_of(options.grid), ranks, limits.l2_bytes, limits.shared_bytes_a_block,
+      options.tiling, name_of(options.transport), name_of(options.row_transport), options.chunks, options.narrow_wire,
+      boxes[0].size(), boxes[1].size());
 }
 
 Job random_job(std::mt19937& random, int most_ranks, Index most_points) {
@@ -112,8 +114,40 @@ Job random_job_with_every_feature(std::mt19937& random, int most_ranks, Index mo
     }
   }
   if (one_in(2)) job.limits.shared_bytes_a_block = 4096 << below(3);
-  job.tiling = one_in(2) ? 0 : static_cast<int>(below(30));
+  options.tiling = one_in(2) ? 0 : static_cast<int>(below(30));
   return job;
+}
+
+void vary_exchanges(std::mt19937& random, Job& job) {
+  const std::array transports{Transport::nccl, Transport::mpi, Transport::peer};
+  job.options.transport = transports[random() % 3];
+  job.options.row_transport = transports[random() % 3];
+  job.options.chunks = static_cast<int>(random() % 5);
+  job.options.narrow_wire = job.precision != Precision::f16 && random() % 5 == 0;
+}
+
+void give_random_boxes(std::mt19937& random, Job& job) {
+  const auto below = [&](Index count) { return static_cast<int>(random() % count); };
+  const Options& options = job.options;
+  const Description whole =
+      describe(job.shape, job.domain, job.precision,
+               {options.fields, options.axes, options.kinds, options.lengths, options.spectrum_lengths});
+  const int sides = job.shape.size() == 1 ? 3 : 1 + below(3);
+  for (const int side : {0, 1}) {
+    if ((sides >> side & 1) == 0) continue;
+    std::vector<Box>& boxes = job.boxes[side] = {side == 0 ? whole.field.box : whole.spectrum.box};
+    const int kept_whole = below(2 * std::ssize(job.shape));
+    while (std::ssize(boxes) < job.ranks) {
+      Box& box = boxes[below(std::ssize(boxes))];
+      const int axis = below(std::ssize(job.shape));
+      if (axis == kept_whole && job.shape.size() > 1) continue;
+      Box other = box;
+      box[axis].end = other[axis].begin = box[axis].begin + below(box[axis].size() + 1);
+      boxes.push_back(other);
+    }
+    std::shuffle(boxes.begin(), boxes.end(), random);
+    (side == 0 ? job.options.field : job.options.spectrum).box = boxes[0];
+  }
 }
 
 }  // namespace fleetfft::test

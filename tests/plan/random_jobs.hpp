@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <random>
 #include <string>
 
@@ -15,7 +16,7 @@ struct Job {
   Options options{};
   int ranks = 1;
   DeviceLimits limits{};
-  int tiling = 0;
+  std::array<std::vector<Box>, 2> boxes{};  // of the field and the spectrum, by rank, where they are given
 
   std::string name() const;
 };
@@ -26,5 +27,11 @@ Job random_job(std::mt19937& random, int most_ranks, Index most_points);
 // The same with any lengths, kinds, padding, storage, precision and tiling, and with so little shared memory that short
 // lines take the paths of long ones.
 Job random_job_with_every_feature(std::mt19937& random, int most_ranks, Index most_points);
+
+// Any transports, chunks and wire type.
+void vary_exchanges(std::mt19937& random, Job& job);
+
+// Bricks or pencils of any sizes in any order, for the field, the spectrum or both.
+void give_random_boxes(std::mt19937& random, Job& job);
 
 }  // namespace fleetfft::test

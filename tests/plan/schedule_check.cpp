@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <tuple>
+#include <utility>
 
-#include "kernels/ports.cuh"
+#include "api/blueprint.hpp"
 #include "plan/layouts.hpp"
 #include "plan/planner.hpp"
-#include "plan/tile_layout.hpp"
+#include "tests/plan/footprints.hpp"
 
 namespace fleetfft::test {
 namespace {
@@ -17,148 +17,108 @@ namespace {
 using kernels::kIn;
 using kernels::kOut;
 
-void require(bool holds, const char* fault) {
-  if (!holds) throw std::logic_error(fault);
-}
-
-struct Interval {
-  Space space;
-  Index begin;
-  Index end;
-
-  auto operator<=>(const Interval&) const = default;
-};
-using Footprint = std::vector<Interval>;
-
-// Sorted, with neighbours joined. No byte may be named twice.
-Footprint tidy(Footprint parts) {
-  std::sort(parts.begin(), parts.end());
-  Footprint joined;
-  for (const Interval& part : parts) {
-    if (part.begin == part.end) continue;
-    const bool same_space = !joined.empty() && joined.back().space == part.space;
-    require(!same_space || joined.back().end <= part.begin, "two accesses overlap");
-    if (same_space && joined.back().end == part.begin) {
-      joined.back().end = part.end;
-    } else {
-      joined.push_back(part);
-    }
-  }
-  return joined;
-}
-
-Footprint operator+(Footprint a, const Footprint& b) {
-  a.insert(a.end(), b.begin(), b.end());
-  return tidy(a);
-}
-
-// From the first to the last element that the kernel's own address arithmetic reaches, piece by piece.
-Footprint footprint_of(const Pass& pass, int sweep, kernels::Side side) {
-  const kernels::SweepRecipe& recipe = pass.recipe.sweeps[sweep];
-  const kernels::SweepArguments& arguments = pass.arguments.sweeps[sweep];
-  const kernels::PortRecipe& port = recipe.ports[side];
-  const PortMemory& memory = pass.memory[sweep][side];
-  Index lines = arguments.lines;
-  if (pass.recipe.ring != 0 && sweep != side)
-    lines = std::min<Index>(lines, Index{pass.arguments.order.slots.value} * pass.arguments.order.group_lines[sweep]);
-  const kernels::Line last = kernels::find_line(recipe, arguments, side, lines - 1);
-  const Index bytes = access_bytes(port, pass.recipe.real_bytes);
-  const Index stride = arguments.ports[side].point_stride / port.point_step;
-  // The last line's offset includes its place along the axis, where that takes several sweeps.
-  const Index digits = recipe.operation == kernels::Operation::pointwise || recipe.points == recipe.dft_length
-                           ? 0
-                           : (port.length - 1 - Index{recipe.points - 1} * port.point_step) * stride;
-
-  Footprint footprint;
-  for (int part = 0; part < std::max(1, port.pieces); ++part) {
-    const kernels::Piece piece = port.pieces == 0 ? kernels::Piece{} : memory.pieces.at(part);
-    const Range points = split(port.length, std::max(1, port.pieces), part);
-    if (points.size() == 0) continue;
-    const Location base = piece.is_own != 0 ? memory.own : memory.base;
-    const Index end = piece.origin + piece.points * last.outer + last.offset - digits + (points.end - 1) * stride + 1;
-    footprint.push_back(
-        {base.space, base.offset + (piece.origin + points.begin * stride) * bytes, base.offset + end * bytes});
-  }
-  return tidy(footprint);
-}
-
-Footprint footprint_of(const std::vector<Message>& messages) {
-  Footprint footprint;
-  for (const Message& message : messages)
-    footprint.push_back({message.location.space, message.location.offset, message.location.offset + message.bytes});
-  return tidy(footprint);
-}
-
-Footprint without(const Footprint& whole, const Footprint& parts) {
-  Footprint rest;
-  auto part = parts.begin();
-  for (Interval interval : whole) {
-    for (; part != parts.end() && part->space == interval.space && part->begin < interval.end; ++part) {
-      require(part->begin >= interval.begin && part->end <= interval.end, "a send holds bytes that nothing wrote");
-      rest.push_back({interval.space, interval.begin, part->begin});
-      interval.begin = part->end;
-    }
-    rest.push_back(interval);
-  }
-  require(part == parts.end(), "a send holds bytes that nothing wrote");
-  return tidy(rest);
-}
-
-std::uint64_t fingerprint(int exchange, int from, int to, const Message& message) {
+std::uint64_t fingerprint(int exchange, int from, int to, const Message& message, bool by_peers) {
   std::uint64_t hash = 0;
   const auto mix = [&](Index value) {
     hash = (hash ^ static_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15;
     hash ^= hash >> 29;
   };
   for (const Index value : {Index{exchange} + 1, Index{from}, Index{to}, message.bytes}) mix(value);
+  if (by_peers) mix(message.location.offset);
   for (const Range& range : message.box.ranges) mix(range.begin << 31 | range.end);
   return hash;
 }
 
+// Replays one rank's steps in their listed order. That order stands for every real one, since any two steps that touch
+// the same bytes must be ordered by their lanes and waits.
 class RankCheck {
  public:
-  RankCheck(const Problem& problem, const LocalArray& input, const LocalArray& output, const Schedule& schedule)
-      : problem_(problem),
-        sizes_{input.bytes, output.bytes, schedule.workspace_bytes},
-        live_(of(Space::input, input)) {}
+  RankCheck(const Problem& problem, int rank, const LocalArray& input, const LocalArray& output,
+            const Schedule& schedule)
+      : problem_(problem), rank_(rank), output_(output) {
+    sizes_ = {{Space::input, input.bytes},
+              {Space::output, output.bytes},
+              {Space::workspace, schedule.workspace_bytes},
+              {Space::mapped, schedule.mapped_bytes}};
+    contents_.write(aliased(tidy({{Space::input, 0, input.bytes}})), 0);
+  }
 
-  void check(const Pass& pass) {
-    const int last = pass.recipe.sweep_count - 1;
-    const Footprint read = footprint_of(pass, 0, kIn);
-    const Footprint written = writable(footprint_of(pass, last, kOut));
-    require(read == live_, "a pass does not read exactly what the step before left");
-    apart_or_in_place(read, written);
-    if (last == 1) {
-      const Footprint between = writable(footprint_of(pass, 0, kOut));
-      require(between == footprint_of(pass, 1, kIn), "the sweeps of a pass do not meet");
-      apart_or_in_place(read, between);
-      apart_or_in_place(between, written);
+  void check(const Step& step) {
+    const int lane = is_beside(step) ? 1 : 0;
+    require(awaited_step(step) < std::ssize(history_), "a step waits for a later one");
+    awaited_[lane] = std::max(awaited_[lane], awaited_step(step));
+    now_ = {lane, {}, {}};
+    std::visit([&](const auto& work) { replay(work); }, step);
+    for (int earlier = awaited_[lane] + 1; earlier < std::ssize(history_); ++earlier) {
+      const Access& other = history_[earlier];
+      require(other.lane == lane || !(overlap(other.written, now_.written) || overlap(other.written, now_.read) ||
+                                      overlap(other.read, now_.written)),
+              "nothing orders two steps that touch the same bytes");
     }
-    live_ = written;
+    history_.push_back(now_);
   }
 
-  void check(const Exchange& exchange) {
-    const Footprint received = writable(footprint_of(exchange.receives));
-    std::ignore = aliased(live_) + aliased(received);
-    live_ = without(live_, footprint_of(exchange.sends)) + received;
-  }
-
-  void finish(const LocalArray& output) const {
-    require(live_ == of(Space::output, output), "the result does not fill the output");
+  void finish() const {
+    require(contents_.bytes_holding({Space::output, 0, output_.bytes}, last_stage_ + 1) >=
+                output_.box.points() * output_.element_bytes(),
+            "the result does not fill the output");
   }
 
  private:
-  static Footprint of(Space space, const LocalArray& array) {
-    return tidy({{space, 0, span_of(extents_of(array.box), array.strides) * array.element_bytes()}});
+  struct Access {
+    int lane;
+    Footprint read;
+    Footprint written;
+  };
+
+  void read(const Footprint& footprint, int stage) {
+    now_.read = aliased(footprint);
+    for (const Interval& interval : now_.read)
+      require(contents_.bytes_holding(interval, stage) == interval.end - interval.begin,
+              "a step reads what the stage before did not leave there");
   }
 
-  Footprint writable(const Footprint& footprint) const {
+  void write(const Footprint& footprint, int stage) {
     for (const Interval& interval : footprint) {
-      require(interval.begin >= 0 && interval.end <= sizes_[static_cast<int>(interval.space)],
-              "a write is out of bounds");
+      require(interval.begin >= 0 && interval.end <= sizes_.at(interval.space), "a write is out of bounds");
       require(interval.space != Space::input || problem_.overwrite_input, "the input is overwritten");
     }
-    return footprint;
+    const Footprint written = aliased(footprint);
+    require(!overlap(written, now_.read) || is_in_place(written, now_.read), "a step overwrites what it reads");
+    require(!overlap(written, now_.written) || is_in_place(written, now_.written), "a step overwrites what it wrote");
+    now_.written.insert(now_.written.end(), written.begin(), written.end());
+    contents_.write(written, stage);
+  }
+
+  void replay(const Pass& pass) {
+    const int last = pass.recipe.sweep_count - 1;
+    read(footprints_of(pass, 0, kIn, rank_)[rank_], pass.stage);
+    if (last == 1) {
+      require(footprints_of(pass, 0, kOut, rank_) == footprints_of(pass, 1, kIn, rank_), "a pass's sweeps do not meet");
+      write(footprints_of(pass, 0, kOut, rank_)[rank_], Contents::kNothing);
+    }
+    std::map<int, Footprint> written = footprints_of(pass, last, kOut, rank_);
+    write(written[rank_], pass.stage + 1);
+    written.erase(rank_);
+    require(written.empty() || claimed_stage_ == pass.stage, "a pass stores to peers whose buffers may be in use");
+    for (const auto& entry : written) {
+      Footprint& stored = stored_to_peers_[entry.first];
+      stored.insert(stored.end(), entry.second.begin(), entry.second.end());
+    }
+    last_stage_ = pass.stage;
+  }
+
+  // From a claim on, peers may write at any time.
+  void replay(const Exchange& exchange) {
+    if (exchange.transport != Transport::peer) read(footprint_of(exchange.sends), exchange.stage + 1);
+    write(footprint_of(exchange.receives), exchange.is_claim ? Contents::kNothing : exchange.stage + 1);
+    if (exchange.is_claim) claimed_stage_ = exchange.stage;
+    if (exchange.transport != Transport::peer || exchange.is_claim) return;
+    require(claimed_stage_ == exchange.stage, "peers store to a buffer that may be in use");
+    std::map<int, Footprint> stored = std::exchange(stored_to_peers_, {});
+    require(stored.size() == exchange.sends.size(), "the stores to peers are not the exchange's messages");
+    for (const Message& sent : exchange.sends)
+      require(tidy(stored[sent.peer]) == footprint_of({sent}), "the stores to peers are not the exchange's messages");
   }
 
   Footprint aliased(Footprint footprint) const {
@@ -168,19 +128,23 @@ class RankCheck {
   }
 
   // A sweep may replace an array where it lies. A padded real array ends up to one complex number before its spectrum.
-  void apart_or_in_place(const Footprint& read, const Footprint& written) const {
-    const Footprint from = aliased(read);
-    const Footprint to = aliased(written);
-    if (from.size() == 1 && to.size() == 1 && from[0].space == to[0].space && from[0].begin == to[0].begin &&
-        std::abs(from[0].end - to[0].end) <=
-            (problem_.in_place && problem_.real ? 2 * scalar_bytes(problem_.precision) : 0))
-      return;
-    std::ignore = from + to;
+  bool is_in_place(const Footprint& a, const Footprint& b) const {
+    return a.size() == 1 && b.size() == 1 && a[0].begin == b[0].begin &&
+           std::abs(a[0].end - b[0].end) <=
+               (problem_.in_place && problem_.real ? 2 * scalar_bytes(problem_.precision) : 0);
   }
 
   const Problem& problem_;
-  std::array<Index, 3> sizes_;
-  Footprint live_;
+  int rank_;
+  LocalArray output_;
+  std::map<Space, Index> sizes_;
+  Contents contents_;
+  Access now_{};
+  std::vector<Access> history_;
+  std::array<int, 2> awaited_{kNoStep, kNoStep};  // by lane: the other's last step that is known to be done
+  std::map<int, Footprint> stored_to_peers_;
+  int claimed_stage_ = -1;
+  int last_stage_ = -1;
 };
 
 void check_cover(const std::vector<Box>& boxes, const Box& whole) {
@@ -198,7 +162,7 @@ void check_cover(const std::vector<Box>& boxes, const Box& whole) {
 
 std::string find_fault(const Job& job, Direction direction, const std::function<void(int, Schedule&)>& tamper) try {
   const Problem problem = make_problem(job.shape, job.domain, job.precision, job.options, job.ranks);
-  const Strategy strategy{choose_grid(problem, job.ranks, job.options.decomposition, job.options.grid), job.limits};
+  const Strategy strategy = strategy_for(problem, job.options, job.limits, job.ranks);
   const bool forward = direction == Direction::forward;
   std::vector<Box> field_boxes;
   std::vector<Box> spectrum_boxes;
@@ -210,18 +174,21 @@ std::string find_fault(const Job& job, Direction direction, const std::function<
     Schedule schedule = make_schedule(problem, strategy, direction, rank);
     if (tamper) tamper(rank, schedule);
 
-    const LocalArray& output = forward ? arrays.spectrum : arrays.field;
-    RankCheck check(problem, forward ? arrays.field : arrays.spectrum, output, schedule);
+    RankCheck check(problem, rank, forward ? arrays.field : arrays.spectrum, forward ? arrays.spectrum : arrays.field,
+                    schedule);
     int exchanges = 0;
     for (const Step& step : schedule.steps) {
-      std::visit([&](const auto& work) { check.check(work); }, step);
+      check.check(step);
       if (const auto* exchange = std::get_if<Exchange>(&step)) {
-        for (const Message& sent : exchange->sends) unmatched += fingerprint(exchanges, rank, sent.peer, sent);
-        for (const Message& got : exchange->receives) unmatched -= fingerprint(exchanges, got.peer, rank, got);
+        const bool by_peers = exchange->transport == Transport::peer;
+        for (const Message& sent : exchange->sends)
+          unmatched += fingerprint(exchanges, rank, sent.peer, sent, by_peers);
+        for (const Message& got : exchange->receives)
+          unmatched -= fingerprint(exchanges, got.peer, rank, got, by_peers);
         ++exchanges;
       }
     }
-    check.finish(output);
+    check.finish();
   }
   require(unmatched == 0, "sends and receives do not match");
 

@@ -9,7 +9,8 @@
 namespace fleetfft::test {
 
 // Checks every rank's schedule without allocating a field: the boxes cover each point once, each send meets its
-// receive, each access is in bounds, and each step reads exactly what the step before left, which nothing overwrites.
+// receive, each access is in bounds, each step reads what the stage before left, and no buffer is reused before its
+// readers are done, on either lane or by a peer.
 // It knows DFTs of lengths with small factors, in dense arrays.
 // Returns the first fault, or nothing. `tamper` may damage a rank's schedule first.
 std::string find_fault(const Job& job, Direction direction, const std::function<void(int, Schedule&)>& tamper = {});

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <utility>
+
 #include "fleetfft/plan.hpp"
 #include "plan/planner.hpp"
 #include "tests/plan/schedule_check.hpp"
@@ -29,7 +31,36 @@ TEST(ScheduleCheck, OneLineOf2To36PointsOn512Ranks) {
 
 TEST(ScheduleCheck, RandomJobs) {
   std::mt19937 random(2);
-  for (int trial = 0; trial < 2000 && !HasFailure(); ++trial) expect_sound(random_job(random, 40, Index{1} << 40));
+  for (int trial = 0; trial < 2000 && !HasFailure(); ++trial) {
+    Job job = random_job(random, 40, Index{1} << 40);
+    vary_exchanges(random, job);
+    expect_sound(job);
+  }
+}
+
+TEST(ScheduleCheck, CatchesEachRemovedWait) {
+  const Job job{{16, 12, 8}, Domain::complex, Precision::f32, {.grid = {2, 2}, .chunks = 3}, 4};
+  for (const Direction direction : {Direction::forward, Direction::inverse}) {
+    int removed = 0;
+    for (std::size_t step = 0; step < 15; ++step) {
+      bool waited = false;
+      const std::string fault = find_fault(job, direction, [&](int rank, Schedule& schedule) {
+        if (rank == 1 && step < schedule.steps.size())
+          std::visit([&](auto& work) { waited = std::exchange(work.after, kNoStep) != kNoStep; }, schedule.steps[step]);
+      });
+      EXPECT_EQ(fault.ends_with("nothing orders two steps that touch the same bytes"), waited) << step << fault;
+      removed += waited ? 1 : 0;
+    }
+    EXPECT_GE(removed, 6);
+  }
+}
+
+TEST(ScheduleCheck, CatchesARemovedSignalBetweenPeers) {
+  const Job job{{16, 12, 8}, Domain::complex, Precision::f32, {.grid = {4, 1}, .transport = Transport::peer}, 4};
+  for (const int step : {0, 2}) {  // "buffer free", "data ready"
+    const auto remove = [&](int /*rank*/, Schedule& schedule) { schedule.steps.erase(schedule.steps.begin() + step); };
+    EXPECT_NE(find_fault(job, Direction::forward, remove), "");
+  }
 }
 
 TEST(ScheduleCheck, CatchesDamage) {
@@ -49,7 +80,9 @@ TEST(ScheduleCheck, CatchesDamage) {
 }
 
 std::size_t count_steps(const Shape& shape, Domain domain, Grid grid, Direction direction) {
-  return make_schedule(make_problem(shape, domain, Precision::f32, {}), {grid, {}}, direction, 0).steps.size();
+  return make_schedule(make_problem(shape, domain, Precision::f32, {}), {.grid = grid, .limits = {}, .chunks = 1},
+                       direction, 0)
+      .steps.size();
 }
 
 TEST(Schedule, TakesTheFewestPassesAndExchanges) {
@@ -68,6 +101,22 @@ TEST(Schedule, OneRankNeedsAtMost64MiBOfWorkspaceForComplexFields) {
       EXPECT_LE(
           describe({length, length, length}, Domain::complex, Precision::f64, {.in_place = in_place}).workspace_bytes,
           64 << 20);
+}
+
+TEST(Schedule, WorkspaceIsAShareForSlabsWithPeersAndElseTwo) {
+  for (const Grid grid : {Grid{8, 1}, Grid{2, 1}, Grid{4, 2}, Grid{2, 4}}) {
+    for (int variant = 0; variant < 16; ++variant) {
+      const auto transport = [&](int bit) { return (variant & bit) != 0 ? Transport::peer : Transport::nccl; };
+      const Options options{
+          .in_place = (variant & 4) != 0, .grid = grid, .transport = transport(1), .row_transport = transport(2)};
+      const Description rank = describe({1024, 1024, 1024}, (variant & 8) != 0 ? Domain::real : Domain::complex,
+                                        Precision::f32, options, grid.rows * grid.columns, 0);
+      const double shares = grid.columns == 1 && options.transport == Transport::peer ? 1.1 : 2;
+      EXPECT_LE(rank.workspace_bytes + rank.mapped_bytes,
+                shares * static_cast<double>(rank.spectrum_bytes) + (64 << 20))
+          << grid.rows << "x" << grid.columns << " " << variant;
+    }
+  }
 }
 
 TEST(Schedule, SlabsSendEachPointAtMostOnce) {

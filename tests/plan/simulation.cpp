@@ -8,6 +8,7 @@
 #include "api/program.hpp"
 #include "fleetfft/half.hpp"
 #include "host/host_passes.hpp"
+#include "plan/box_route.hpp"
 #include "plan/layouts.hpp"
 #include "plan/planner.hpp"
 #include "plan/tables.hpp"
@@ -54,6 +55,8 @@ struct Rank {
   Operand output;
   Schedule schedule;
   Bytes workspace = Bytes(schedule.workspace_bytes, kNaN);
+  Bytes mapped = Bytes(schedule.mapped_bytes, kNaN);
+  std::vector<Index> distances{};
   Parts original{};
   Addresses addresses{};
   std::size_t next_step = 0;
@@ -65,6 +68,7 @@ const Exchange* advance(Rank& rank) {
     Step& step = rank.schedule.steps[rank.next_step++];
     if (const auto* exchange = std::get_if<Exchange>(&step)) return exchange;
     Pass& pass = std::get<Pass>(step);
+    aim_at_peers(pass, rank.distances);
     Tables tables(host_dft);
     tables.add(pass);
     Bytes copy(tables.bytes().begin(), tables.bytes().end());
@@ -78,7 +82,7 @@ void run_all(std::vector<Rank>& ranks) {
   for (std::vector<const Exchange*> exchanges(ranks.size());;) {
     std::transform(ranks.begin(), ranks.end(), exchanges.begin(), advance);
     if (exchanges[0] == nullptr) return;
-    for (int from = 0; from < std::ssize(ranks); ++from) {
+    for (int from = 0; from < std::ssize(ranks) && exchanges[0]->transport != Transport::peer; ++from) {
       for (const Message& sent : exchanges[from]->sends) {
         const std::vector<Message>& receives = exchanges[sent.peer]->receives;
         const auto match = std::find_if(receives.begin(), receives.end(), [&](auto& m) { return m.peer == from; });
@@ -96,9 +100,8 @@ T narrowed(long double value) {
 
 template <class T>
 Field simulate_in(const Job& job, Direction direction, const Field& input) {
-  const Problem problem = make_problem(job.shape, job.domain, job.precision, job.options, job.ranks);
-  const Strategy strategy{choose_grid(problem, job.ranks, job.options.decomposition, job.options.grid), job.limits,
-                          job.tiling};
+  const Problem problem = problem_of(job);
+  const Strategy strategy = strategy_for(problem, job.options, job.limits, job.ranks);
   const bool forward = direction == Direction::forward;
   std::vector<Rank> ranks;
   for (int number = 0; number < job.ranks; ++number) {
@@ -110,7 +113,11 @@ Field simulate_in(const Job& job, Direction direction, const Field& input) {
   for (Rank& rank : ranks) {
     Parts& from = rank.input.parts;
     Parts& to = result_of(rank);
-    rank.addresses = {{from[0].data(), to[0].data(), rank.workspace.data(), from[1].data(), to[1].data()}};
+    rank.addresses = {{from[0].data(), to[0].data(), rank.workspace.data(), from[1].data(), to[1].data(), nullptr,
+                       rank.mapped.data()}};
+    for (const Rank& other : ranks)
+      rank.distances.push_back(reinterpret_cast<Index>(other.mapped.data()) -
+                               reinterpret_cast<Index>(rank.mapped.data()));
     rank.input.each_point<T>(from, [&](const Indices& indices, T* real, T* imaginary) {
       *real = narrowed<T>(input.at(indices).real());
       if (imaginary != nullptr) *imaginary = narrowed<T>(input.at(indices).imag());
@@ -142,6 +149,13 @@ Field simulate_in(const Job& job, Direction direction, const Field& input) {
 }
 
 }  // namespace
+
+Problem problem_of(const Job& job) {
+  Problem problem = make_problem(job.shape, job.domain, job.precision, job.options, job.ranks);
+  for (const int side : {0, 1})
+    if (!job.boxes[side].empty()) give_boxes(problem, side == 1, job.boxes[side]);
+  return problem;
+}
 
 Field simulate(const Job& job, Direction direction, const Field& input) {
   if (job.precision == Precision::f16) return simulate_in<Half>(job, direction, input);

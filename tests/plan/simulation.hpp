@@ -1,9 +1,12 @@
 #pragma once
 
+#include "plan/problem.hpp"
 #include "tests/plan/random_jobs.hpp"
 #include "tests/support/fields.hpp"
 
 namespace fleetfft::test {
+
+Problem problem_of(const Job& job);
 
 // Runs every rank's schedule in this process, in buffers of exactly the stated sizes that start as NaN. Where there
 // are several fields, they are the first axis of `input` and of the result. Fails the test if a promised input changes.

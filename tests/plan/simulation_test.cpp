@@ -15,7 +15,8 @@ void expect_matches_reference(const Job& job) {
     shape.insert(shape.begin(), options.fields);
     for (int& axis : options.axes) ++axis;
   }
-  const double most_error = tolerance(job.precision, shape, options);
+  const double most_error =
+      options.narrow_wire ? (job.precision == Precision::f32 ? 8e-3 : 2e-6) : tolerance(job.precision, shape, options);
   const Field field = random_field(shape, job.domain, 1, job.precision);
   const Field spectrum = reference_forward(field, job.domain, options);
   EXPECT_LE(relative_error(simulate(job, Direction::forward, field), spectrum), most_error);
@@ -28,8 +29,27 @@ void expect_matches_reference(const Job& job) {
 
 TEST(Simulation, RandomJobsWithEveryFeatureMatchTheReference) {
   std::mt19937 random(3);
-  for (int trial = 0; trial < 1500 && !HasFailure(); ++trial)
+  for (int trial = 0; trial < 600 && !HasFailure(); ++trial)
     expect_matches_reference(random_job_with_every_feature(random, 6, 20000));
+}
+
+TEST(Simulation, EveryTransportChunkingAndWireTypeMatchesTheReference) {
+  std::mt19937 random(4);
+  for (int trial = 0; trial < 800 && !HasFailure(); ++trial) {
+    Job job = trial % 4 == 0 ? random_job_with_every_feature(random, 8, 8000) : random_job(random, 8, 8000);
+    vary_exchanges(random, job);
+    expect_matches_reference(job);
+  }
+}
+
+TEST(Simulation, TheCallersOwnBoxesMatchTheReference) {
+  std::mt19937 random(5);
+  for (int trial = 0; trial < 800 && !HasFailure(); ++trial) {
+    Job job = trial % 4 == 0 ? random_job_with_every_feature(random, 8, 4000) : random_job(random, 8, 4000);
+    vary_exchanges(random, job);
+    give_random_boxes(random, job);
+    expect_matches_reference(job);
+  }
 }
 
 // Lines of three digits, of which the last two share a pass.
@@ -43,7 +63,7 @@ TEST(Simulation, VeryLongLinesMatchTheReference) {
 
 TEST(Simulation, RandomJobsMatchTheReference) {
   std::mt19937 random(1);
-  for (int trial = 0; trial < 1500 && !HasFailure(); ++trial) expect_matches_reference(random_job(random, 12, 20000));
+  for (int trial = 0; trial < 600 && !HasFailure(); ++trial) expect_matches_reference(random_job(random, 12, 20000));
 }
 
 TEST(Simulation, EverySmoothLengthMatchesAsRowsAndAsColumns) {

@@ -1,0 +1,73 @@
+#include "api/request.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "api/checks.hpp"
+#include "plan/box_route.hpp"
+#include "support/names.hpp"
+
+namespace fleetfft {
+namespace {
+
+// All that the ranks must agree on.
+std::vector<std::string> terms_of(const Problem& problem, const Options& options) {
+  std::string transforms;
+  for (int axis = 0; axis < problem.axes; ++axis)
+    if (const std::optional<Kind> kind = problem.kinds[axis])
+      transforms += fmt::format(" {} on axis {} of length {} with {} modes;", name_of(*kind),
+                                problem.callers_axis(axis), problem.lengths[axis], problem.spectrum_shape[axis]);
+  return {problem.name,
+          fmt::format("axes with{} halving {}", transforms, problem.real_axis - problem.first_axis),
+          fmt::format("tensor_cores {}", options.tensor_cores),
+          "norm " + name_of(options.norm),
+          fmt::format("in_place {}", options.in_place),
+          fmt::format("spectrum_boxes {}", static_cast<int>(options.spectrum_boxes)),
+          fmt::format("directions {}", static_cast<int>(options.directions)),
+          "back end " + name_of(options.backend),
+          "decomposition " + name_of(options.decomposition),
+          "grid " + name_of(options.grid),
+          "transport " + name_of(options.transport),
+          "row_transport " + name_of(options.row_transport),
+          fmt::format("chunks {}", options.chunks),
+          fmt::format("narrow_wire {}", options.narrow_wire),
+          "engine " + name_of(options.engine),
+          fmt::format("caller_workspace {}", options.caller_workspace),
+          options.field.box ? "a field box" : "no field box",
+          options.spectrum.box ? "a spectrum box" : "no spectrum box",
+          fmt::format("pieces of {} bytes", piece_limit())};
+}
+
+std::vector<Box> gather_boxes(const Communicator& communicator, const Box& mine) {
+  std::vector<Box> boxes;
+  for (const std::string& bytes : communicator.gather_all({reinterpret_cast<const char*>(&mine), sizeof mine}))
+    std::memcpy(&boxes.emplace_back(), bytes.data(), sizeof mine);
+  return boxes;
+}
+
+}  // namespace
+
+Problem agreed_problem(const Communicator& communicator, const ProblemOn& problem_on, const Options& options) {
+  Problem problem;
+  std::vector<std::string> terms;
+  communicator.agree([&] {
+    problem = problem_on(communicator.size());
+    terms = terms_of(problem, options);
+  });
+  check_agreement(communicator, terms);
+  for (const bool is_spectrum : {false, true})
+    if (const std::optional<Box>& box = (is_spectrum ? options.spectrum : options.field).box)
+      give_boxes(problem, is_spectrum, gather_boxes(communicator, *box));
+  return problem;
+}
+
+Options redistribution(const Shape& shape, const Box& from, const Box& to, Options options) {
+  options.axes.clear();
+  options.kinds.assign(shape.size(), Kind::none);
+  options.field.box = from;
+  options.spectrum.box = to;
+  return options;
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,16 @@
+// The cuFFT engine's pipeline: a call for the axes between two exchanges, and a pack or unpack only where the array
+// and its messages lie differently.
+#pragma once
+
+#include "plan/lowering.hpp"
+
+namespace fleetfft {
+
+// Refuses what cuFFT's plans cannot do.
+void check_for_library(const Problem& problem);
+
+std::vector<Sweep> library_sweeps(const Problem& problem, const Strategy& strategy, Direction direction, int rank);
+
+Pass lower_library_call(const Problem& problem, const SweepJob& job);
+
+}  // namespace fleetfft

@@ -1,0 +1,121 @@
+#include "plan/steps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace fleetfft {
+namespace {
+
+using kernels::kIn;
+using kernels::kOut;
+
+// Steps are listed so that the host can issue them in order even where an exchange blocks it: a pass's chunks all come
+// before the exchange that sends them, and each received chunk is followed by the pass that takes it.
+class StepWriter {
+ public:
+  StepWriter(const Problem& problem, const Strategy& strategy) : problem_(problem), strategy_(strategy) {}
+
+  std::vector<Step> write(const std::vector<Stint>& stints) {
+    for (; stage_ < std::ssize(stints); ++stage_)
+      add_stint(stints[stage_], stage_ == 0 ? nullptr : &stints[stage_ - 1]);
+    return std::move(steps_);
+  }
+
+ private:
+  void add_stint(const Stint& stint, const Stint* before) {
+    const int arriving = before != nullptr && before->transpose != nullptr ? before->transpose->chunks() : 0;
+    const std::vector<int> ready = std::exchange(ready_, {});
+    before_exchange_ = last_in_line_;
+    // A claim has the same place among the exchanges on every rank, whether or not its pass starts early.
+    if (arriving == 1) add_in_line(before->exchange);
+    if (stint.transpose != nullptr && stint.transpose->is_by_peers()) {
+      Exchange claim = stint.exchange;
+      claim.is_claim = true;
+      add_in_line(std::move(claim));
+    }
+    for (int chunk = 0; chunk < arriving && arriving > 1 && !stint.starts_early; ++chunk)
+      add_chunk(*before, chunk, ready);
+
+    const bool feeds =
+        stint.transpose != nullptr && !stint.launches.empty() &&
+        can_overlap(*stint.transpose, stint.launches[0].front().sweep->axis, stint.launches[0].back().sweep->axis);
+    const Transpose* pace = stint.starts_early ? before->transpose : feeds ? stint.transpose : nullptr;
+    for (int chunk = 0; chunk < (pace != nullptr ? pace->chunks() : 1); ++chunk) {
+      if (stint.starts_early) add_chunk(*before, chunk, ready);
+      for (const std::vector<SweepJob>& jobs : stint.launches) add_pass(jobs, stint.groups, pace, chunk);
+      if (feeds && pace->chunks() == stint.transpose->chunks() && pace->chunk_axis() == stint.transpose->chunk_axis())
+        ready_.push_back(last_in_line_);
+    }
+  }
+
+  // `ready` has the step that completes each chunk; without it the exchange follows all that came before.
+  void add_chunk(const Stint& stint, int chunk, const std::vector<int>& ready) {
+    const Transpose& transpose = *stint.transpose;
+    Exchange part = chunk_of(stint.exchange, transpose.chunk_axis(), transpose.chunks(), chunk);
+    part.name += chunk_name(transpose, chunk);
+    part.is_beside = true;
+    part.after = ready.empty() ? before_exchange_ : ready[chunk];
+    awaited_ = static_cast<int>(steps_.size());
+    steps_.emplace_back(std::move(part));
+  }
+
+  void add_pass(std::vector<SweepJob> jobs, PlaneGroups groups, const Transpose* pace, int chunk) {
+    if (jobs[0].views[kIn].array.box.points() == 0) return;
+    if (pace != nullptr) {
+      const int axis = pace->chunk_axis();
+      const Range all = jobs[0].views[kIn].array.box[axis];
+      const Range own = split(all.size(), pace->chunks(), chunk);
+      if (own.size() == 0) return;
+      groups.planes = groups.planes / all.size() * own.size();
+      for (std::size_t index = 0; index < jobs.size(); ++index) {
+        for (const auto side : {kIn, kOut}) {
+          View& view = jobs[index].views[side];
+          const bool is_ring = groups.ring_slots != 0 && index != static_cast<std::size_t>(side);
+          const Index begin = all.begin + own.begin;
+          Box box = view.array.box;
+          box[axis] = {begin, begin + own.size()};
+          if (is_ring) view.array.box = box;
+          view = view.part(box, jobs[index].sweep->axis);
+        }
+      }
+    }
+    Pass pass = lower(problem_, strategy_, jobs, groups);
+    if (pace != nullptr) pass.name += chunk_name(*pace, chunk);
+    pass.stage = stage_;
+    add_in_line(std::move(pass));
+  }
+
+  static std::string chunk_name(const Transpose& transpose, int chunk) {
+    return fmt::format(" ({}/{})", chunk + 1, transpose.chunks());
+  }
+
+  template <class Work>
+  void add_in_line(Work work) {
+    work.after = std::exchange(awaited_, kNoStep);
+    last_in_line_ = static_cast<int>(steps_.size());
+    steps_.emplace_back(std::move(work));
+  }
+
+  const Problem& problem_;
+  const Strategy& strategy_;
+  std::vector<Step> steps_;
+  std::vector<int> ready_;
+  int stage_ = 0;
+  int last_in_line_ = kNoStep;
+  int before_exchange_ = kNoStep;
+  int awaited_ = kNoStep;  // the last chunk listed, until a step on the caller's stream has waited for it
+};
+
+}  // namespace
+
+bool can_overlap(const Transpose& transpose, int first_axis, int second_axis) {
+  return transpose.chunks() > 1 && transpose.chunk_axis() < std::min(first_axis, second_axis);
+}
+
+std::vector<Step> make_steps(const Problem& problem, const Strategy& strategy, const std::vector<Stint>& stints) {
+  return StepWriter(problem, strategy).write(stints);
+}
+
+}  // namespace fleetfft

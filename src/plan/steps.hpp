@@ -1,0 +1,25 @@
+// From passes and exchanges to a schedule's steps: chunks, their order, and what waits for what.
+#pragma once
+
+#include <optional>
+
+#include "plan/lowering.hpp"
+#include "plan/transpose.hpp"
+
+namespace fleetfft {
+
+// A pass, and the exchange after it.
+struct Stint {
+  std::vector<std::vector<SweepJob>> launches;  // one, or for a sweep by boxes one a box; each has one job or two
+  PlaneGroups groups;
+  const Transpose* transpose = nullptr;
+  Exchange exchange;
+  bool starts_early = false;  // on each chunk of the exchange before, as it arrives
+};
+
+// Whether a pass over these axes can run a chunk at a time beside that exchange.
+bool can_overlap(const Transpose& transpose, int first_axis, int second_axis);
+
+std::vector<Step> make_steps(const Problem& problem, const Strategy& strategy, const std::vector<Stint>& stints);
+
+}  // namespace fleetfft

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "transport/device.hpp"
+
+namespace fleetfft {
+
+// Ends the process when an exchange outlasts its deadline; the launcher then ends the job. Nothing less can: a stream
+// that waits for a dead rank cannot be cancelled.
+//
+// The streams themselves write which step they are in to host memory, so this also watches replays of a graph.
+class Watchdog {
+ public:
+  // Steps are known by their index in `steps`.
+  Watchdog(Device& device, int rank, double deadline_seconds, std::vector<std::string> steps);
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
+
+  void enter(int lane, std::size_t step, Stream stream) { device_.write_word(word(lane), step + 1, stream); }
+  void leave(int lane, Stream stream) { device_.write_word(word(lane), 0, stream); }
+
+ private:
+  static constexpr int kLanes = 2;
+
+  unsigned* word(int lane) const { return reinterpret_cast<unsigned*>(words_.get()) + lane; }
+  void watch(int rank, double deadline_seconds);
+
+  Device& device_;
+  std::vector<std::string> steps_;
+  std::shared_ptr<char> words_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace fleetfft

@@ -1,0 +1,97 @@
+#include "tests/plan/footprints.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "kernels/ports.cuh"
+#include "plan/tile_layout.hpp"
+
+namespace fleetfft::test {
+
+void require(bool holds, const char* fault) {
+  if (!holds) throw std::logic_error(fault);
+}
+
+Footprint tidy(Footprint parts) {
+  std::sort(parts.begin(), parts.end());
+  Footprint joined;
+  for (const Interval& part : parts) {
+    if (part.begin == part.end) continue;
+    const bool same_space = !joined.empty() && joined.back().space == part.space;
+    require(!same_space || joined.back().end <= part.begin, "two accesses overlap");
+    if (same_space && joined.back().end == part.begin) {
+      joined.back().end = part.end;
+    } else {
+      joined.push_back(part);
+    }
+  }
+  return joined;
+}
+
+bool overlap(const Footprint& a, const Footprint& b) {
+  return std::any_of(a.begin(), a.end(), [&](const Interval& x) {
+    return std::any_of(b.begin(), b.end(),
+                       [&](const Interval& y) { return x.space == y.space && x.begin < y.end && y.begin < x.end; });
+  });
+}
+
+std::map<int, Footprint> footprints_of(const Pass& pass, int sweep, kernels::Side side, int rank) {
+  const kernels::SweepRecipe& recipe = pass.recipe.sweeps[sweep];
+  const kernels::SweepArguments& arguments = pass.arguments.sweeps[sweep];
+  const kernels::PortRecipe& port = recipe.ports[side];
+  const PortMemory& memory = pass.memory[sweep][side];
+  Index lines = arguments.lines;
+  if (pass.recipe.ring != 0 && sweep != side)
+    lines = std::min<Index>(lines, Index{pass.arguments.order.slots.value} * pass.arguments.order.group_lines[sweep]);
+  const kernels::Line last = kernels::find_line(recipe, arguments, side, lines - 1);
+  const Index bytes = access_bytes(port, pass.recipe.real_bytes);
+  const Index stride = arguments.ports[side].point_stride / port.point_step;
+  // The last line's offset includes its place along the axis, where that takes several sweeps.
+  const Index digits = recipe.operation == kernels::Operation::pointwise || recipe.points == recipe.dft_length
+                           ? 0
+                           : (port.length - 1 - Index{recipe.points - 1} * port.point_step) * stride;
+
+  std::map<int, Footprint> footprints;
+  for (int part = 0; part < std::max(1, port.pieces); ++part) {
+    const kernels::Piece piece = port.pieces == 0 ? kernels::Piece{} : memory.pieces.at(part);
+    const Range points = split(port.length, std::max(1, port.pieces), part);
+    if (points.size() == 0) continue;
+    const Location base = piece.is_own != 0 ? memory.own : memory.base;
+    const Index end = piece.origin + piece.points * last.outer + last.offset - digits + (points.end - 1) * stride + 1;
+    footprints[memory.peers.empty() ? rank : memory.peers.at(part)].push_back(
+        {base.space, base.offset + (piece.origin + points.begin * stride) * bytes, base.offset + end * bytes});
+  }
+  for (auto& entry : footprints) entry.second = tidy(entry.second);
+  return footprints;
+}
+
+Footprint footprint_of(const std::vector<Message>& messages) {
+  Footprint footprint;
+  for (const Message& message : messages)
+    footprint.push_back({message.location.space, message.location.offset, message.location.offset + message.bytes});
+  return tidy(footprint);
+}
+
+void Contents::write(const Footprint& footprint, int stage) {
+  for (const Interval& interval : footprint) {
+    const Place begin{interval.space, interval.begin};
+    const Place end{interval.space, interval.end};
+    const int beyond = stage_at(end);
+    starts_.erase(starts_.lower_bound(begin), starts_.upper_bound(end));
+    starts_.insert({{begin, stage}, {end, beyond}});
+  }
+}
+
+Index Contents::bytes_holding(const Interval& interval, int stage) const {
+  Index bytes = 0;
+  for (Index at = interval.begin; at < interval.end;) {
+    const auto next = starts_.upper_bound({interval.space, at});
+    const bool ends_inside = next != starts_.end() && next->first < Place{interval.space, interval.end};
+    const Index end = ends_inside ? next->first.second : interval.end;
+    if (stage_at({interval.space, at}) == stage) bytes += end - at;
+    at = end;
+  }
+  return bytes;
+}
+
+}  // namespace fleetfft::test
