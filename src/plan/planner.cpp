@@ -38,6 +38,8 @@ struct Hop {
 // too, it must leave that one's send buffer alone, which takes more workspace.
 enum class Eagerness { always, where_nothing_else_overlaps, never };
 
+bool is_by_peers(const Hop& hop) { return hop.transpose && hop.transpose->is_by_peers(); }
+
 View callers_view(const LocalArray& array, Space space, Space imaginary) {
   const Index start = array.origin * array.element_bytes();
   return {array, {.base = {space, start}, .imaginary = {imaginary, start}}};
@@ -123,7 +125,9 @@ class Planner {
       const int feeder = sweep > 0 && hops_[sweep - 1].shares_pass_with_next ? sweep - 1 : sweep;
       const int taker = hops_[sweep + 1].shares_pass_with_next ? sweep + 2 : sweep + 1;
       const bool is_fed = can_overlap(transpose, sweeps_[feeder].axis, sweeps_[sweep].axis);
-      hops_[sweep + 1].starts_early = can_overlap(transpose, sweeps_[sweep + 1].axis, sweeps_[taker].axis) &&
+      const bool must_wait = borrows_mapped_space(problem_) && is_by_peers(hops_[taker]);
+      hops_[sweep + 1].starts_early = !must_wait &&
+                                      can_overlap(transpose, sweeps_[sweep + 1].axis, sweeps_[taker].axis) &&
                                       (eagerness_ == Eagerness::always || (eagerness_ != Eagerness::never && !is_fed));
     }
   }
@@ -146,7 +150,7 @@ class Planner {
     const Hop& hop = hops_[sweep];
     if (sweep + 1 < last() && hops_[sweep + 1].transpose) return false;
     if (!keeps_array(sweep + 1) && !fills_padded_rows(sweep + 1)) return false;
-    if (hop.transpose && hop.transpose->is_by_peers()) return false;
+    if (is_by_peers(hop)) return false;
     if (hop.transpose && !(hop.transpose->arrives_whole() && output_.array.is_dense() && keeps_array(last())))
       return false;
     if (problem_.is_spread_line()) return false;  // whose last box may be cut short
@@ -219,15 +223,18 @@ class Planner {
     constexpr Index kAlignment = 256;
     lend_callers_buffers();
     for (const Hop& hop : hops_)
-      if (hop.transpose && hop.transpose->is_by_peers())
+      if (is_by_peers(hop))
         mapped_slot_bytes_ =
             std::max(mapped_slot_bytes_, kernels::round_up(hop.transpose->largest_receive_bytes(), kAlignment));
+    if (const auto first = std::find_if(hops_.begin(), hops_.end(), is_by_peers);
+        first != hops_.end() && borrows_mapped_space(problem_))
+      scratch_.lend(Space::mapped, mapped_slot_bytes_, {0, 2 * first->pass - 1});
     hops_.front().views[kIn] = {input_};
     hops_.back().views[kOut] = {output_};
     for (int sweep = 0; sweep < last(); ++sweep) {
       Hop& hop = hops_[sweep];
       Hop& next = hops_[sweep + 1];
-      const View rest = hop.transpose && hop.transpose->is_by_peers() ? mapped_view(sweep) : resting_view(sweep);
+      const View rest = is_by_peers(hop) ? mapped_view(sweep) : resting_view(sweep);
       if (!hop.transpose) {
         hop.views[kOut] = next.views[kIn] = {rest};
         continue;

@@ -28,15 +28,19 @@ class StepWriter {
     const int arriving = before != nullptr && before->transpose != nullptr ? before->transpose->chunks() : 0;
     const std::vector<int> ready = std::exchange(ready_, {});
     before_exchange_ = last_in_line_;
-    // A claim has the same place among the exchanges on every rank, whether or not its pass starts early.
-    if (arriving == 1) add_in_line(before->exchange);
-    if (stint.transpose != nullptr && stint.transpose->is_by_peers()) {
+    const auto add_claim = [&] {
+      if (stint.transpose == nullptr || !stint.transpose->is_by_peers()) return;
       Exchange claim = stint.exchange;
       claim.is_claim = true;
       add_in_line(std::move(claim));
-    }
+    };
+    // A claim has the same place among the exchanges on every rank, whether or not its pass starts early.
+    const bool claims_first = arriving > 1 && !borrows_mapped_space(problem_);
+    if (claims_first) add_claim();
+    if (arriving == 1) add_in_line(before->exchange);
     for (int chunk = 0; chunk < arriving && arriving > 1 && !stint.starts_early; ++chunk)
       add_chunk(*before, chunk, ready);
+    if (!claims_first) add_claim();
 
     const bool feeds =
         stint.transpose != nullptr && !stint.launches.empty() &&
@@ -56,7 +60,8 @@ class StepWriter {
     Exchange part = chunk_of(stint.exchange, transpose.chunk_axis(), transpose.chunks(), chunk);
     part.name += chunk_name(transpose, chunk);
     part.is_beside = true;
-    part.after = ready.empty() ? before_exchange_ : ready[chunk];
+    const int needed = ready.empty() ? before_exchange_ : ready[chunk];
+    if (needed > known_done_) part.after = known_done_ = needed;
     awaited_ = static_cast<int>(steps_.size());
     steps_.emplace_back(std::move(part));
   }
@@ -105,7 +110,8 @@ class StepWriter {
   int stage_ = 0;
   int last_in_line_ = kNoStep;
   int before_exchange_ = kNoStep;
-  int awaited_ = kNoStep;  // the last chunk listed, until a step on the caller's stream has waited for it
+  int known_done_ = kNoStep;  // to the second lane
+  int awaited_ = kNoStep;     // the last chunk listed, until a step on the caller's stream has waited for it
 };
 
 }  // namespace

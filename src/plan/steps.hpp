@@ -17,6 +17,10 @@ struct Stint {
   bool starts_early = false;  // on each chunk of the exchange before, as it arrives
 };
 
+// An in-place plan has no idle output for a send buffer, so it borrows the mapped space until its first claim. No pass
+// that stores to peers can then start early.
+inline bool borrows_mapped_space(const Problem& problem) { return problem.in_place; }
+
 // Whether a pass over these axes can run a chunk at a time beside that exchange.
 bool can_overlap(const Transpose& transpose, int first_axis, int second_axis);
 
