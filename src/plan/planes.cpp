@@ -34,9 +34,10 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
   const auto of_l2 = [&](double share) { return share * static_cast<double>(limits.l2_bytes); };
   const auto bytes = static_cast<double>(between.bytes);
   if (first.is_pointwise() || second.is_pointwise() || first.library || bytes <= of_l2(tuning::kL2Share)) return {};
-  // A convolution is bound by its arithmetic, and the larger of two sweeps sets the registers of both.
-  if (first.axis != second.axis && !(first.tables.bluestein_factors.empty() && second.tables.bluestein_factors.empty()))
-    return {};
+  // A convolution is bound by its arithmetic, and the larger of two sweeps sets the registers of both: lines of 65551
+  // take 5.9 passes apart, and 5.2 to 9 shared.
+  const auto convolves = [](const Sweep& sweep) { return sweep.recipe.operation == kernels::Operation::convolve; };
+  if (convolves(first) || convolves(second)) return {};
 
   PlaneGroups groups{.planes = 1};
   for (int axis = 0; axis < std::min(first.axis, second.axis); ++axis) groups.planes *= between.box[axis].size();
