@@ -27,6 +27,11 @@ inline constexpr double kRingSlackShare = 0.16;
 // much), or of twice that to make runs of 256 bytes.
 inline constexpr double kStripShare = 0.042;
 
+// Exchanges beside the kernels. A chunk must fill the GPU, and its messages the wire. Not measured on several GPUs.
+inline constexpr Index kLeastChunkBytes = Index{64} << 20;
+inline constexpr Index kLeastMessageBytes = Index{1} << 20;
+inline constexpr Index kMostChunks = 4;
+
 // Lines on chip. A tile takes at most this share of a block's shared memory, which leaves room for any padding.
 inline constexpr double kTileShare = 0.6;
 // Columns come in runs of a sector at least, and lose little up to 1024 points (1.11).
@@ -70,7 +75,7 @@ inline constexpr double kDoubleInstruction = 0.7;
 inline constexpr double kIdleSmCost = 0.1;
 
 // A thread needs half as many registers again as its points fill, and these; with fewer it spills.
-inline constexpr int kSpareRegisters = 16;  // none for a lone DFT
+inline constexpr int kSpareRegisters = 16;  // in a shared pass; a lone DFT needs none, and other sweeps half
 inline constexpr int kFewestSpareRegisters = 24;
 inline constexpr int kMostDataRegisters = 128;
 
