@@ -12,6 +12,7 @@
 #include "plan/layouts.hpp"
 #include "support/fail.hpp"
 #include "support/names.hpp"
+#include "tune/tuning_file.hpp"
 
 namespace fleetfft {
 namespace {
@@ -36,7 +37,7 @@ class Plan::Implementation {
         problem_on([=](int ranks) { return make_problem(shape, domain, precision, wanted, ranks); }),
         problem(agreed_problem(communicator, problem_on, wanted)),
         placement(place(communicator, wanted)),
-        options(settled(wanted)),
+        options(settled(shape, domain, precision, wanted)),
         connection(communicator, parent.value_or(MPI_COMM_NULL), placement, options,
                    wanted.field.box || wanted.spectrum.box,
                    [&](const Options& tried) { return checked_blueprint(tried); }),
@@ -114,9 +115,9 @@ class Plan::Implementation {
   const Program program;
 
  private:
-  Options settled(Options wanted) const {
+  Options settled(const Shape& shape, Domain domain, Precision precision, Options wanted) const {
     wanted.backend = placement.backend();
-    // The tuning file
+    wanted = with_tuning(communicator, shape, domain, precision, wanted, placement.device->name());
     communicator.agree([&] {
       wanted.grid = choose_grid(problem, communicator.size(), wanted.decomposition, wanted.grid, placement.nodes);
     });
