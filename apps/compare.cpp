@@ -25,12 +25,16 @@ struct Squares {
   long double reference = 0;
 };
 
+long double square(long double real) { return real * real; }
+long double square(std::complex<double> value) { return square(value.real()) + square(value.imag()); }
+
+// `Value` is double or its complex.
+template <class Value>
 Squares sum_squares(const io::FieldReader& field, const io::FieldReader& reference, const Box& box) {
-  const io::Element element{Domain::complex, Precision::f64};
+  const io::Element element{std::is_same_v<Value, double> ? Domain::real : Domain::complex, Precision::f64};
   const io::Pieces pieces(box, element.bytes());
-  std::vector<std::complex<double>> values;
-  std::vector<std::complex<double>> expected;
-  const auto square = [](long double real, long double imaginary) { return real * real + imaginary * imaginary; };
+  std::vector<Value> values;
+  std::vector<Value> expected;
   Squares squares;
   for (Index index = 0; index < pieces.count(); ++index) {
     const Box piece = pieces[index];
@@ -39,11 +43,10 @@ Squares sum_squares(const io::FieldReader& field, const io::FieldReader& referen
     field.read(piece, element, values.data());
     reference.read(piece, element, expected.data());
     for (std::size_t point = 0; point < values.size(); ++point) {
-      const std::complex<double> difference = values[point] - expected[point];
-      const long double squared = square(difference.real(), difference.imag());
+      const long double squared = square(values[point] - expected[point]);
       squares.difference += squared;
       squares.largest_difference = std::max(squares.largest_difference, squared);
-      squares.reference += square(expected[point].real(), expected[point].imag());
+      squares.reference += square(expected[point]);
     }
   }
   return squares;
@@ -64,8 +67,10 @@ void run_compare(const Communicator& world, const CompareOptions& options) {
     refuse("{} is {}, but {} is {}", field.name(), name_of(field.shape()), reference.name(),
            name_of(reference.shape()));
 
+  const bool both_real = field.element().domain == Domain::real && reference.element().domain == Domain::real;
+  const auto sum = both_real ? sum_squares<double> : sum_squares<std::complex<double>>;
   Squares mine;
-  world.agree([&] { mine = sum_squares(field, reference, io::share_of(field.shape(), world.rank(), world.size())); });
+  world.agree([&] { mine = sum(field, reference, io::share_of(field.shape(), world.rank(), world.size())); });
   const long double difference = reduce(world, mine.difference, MPI_SUM);
   const long double norm = reduce(world, mine.reference, MPI_SUM);
   const long double largest = reduce(world, mine.largest_difference, MPI_MAX);

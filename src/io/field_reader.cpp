@@ -148,8 +148,10 @@ Peak FieldReader::read(const Box& piece, Element element, void* dense) const {
   Peak peak;
   for (std::size_t member = 0; member < parts_.size(); ++member) {
     peak.include(parts_[member].read(piece, element.precision, values.data()));
-    for (std::size_t point = 0; point < points; ++point)
-      std::memcpy(static_cast<std::byte*>(dense) + (2 * point + member) * bytes, &values[point * bytes], bytes);
+    with_scalar_type(element.precision, dense, [&]<class Scalar>(Scalar* pairs) {
+      for (std::size_t point = 0; point < points; ++point)
+        std::memcpy(&pairs[2 * point + member], &values[point * sizeof(Scalar)], sizeof(Scalar));
+    });
   }
   return peak;
 }
