@@ -19,7 +19,7 @@ struct Trial {
 struct Tuning {
   Trial untuned;
   Trial best;
-  std::vector<Trial> trials;  // in the order tried, `untuned` first
+  std::vector<Trial> trials;  // in the order tried, `untuned` first, and again last if another beat it
   bool out_of_time = false;   // some were left untried
   std::string summary;        // the best plan's
 };

@@ -1,5 +1,6 @@
 #include "fleetfft/tune.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <limits>
 #include <optional>
@@ -17,6 +18,8 @@ constexpr double kLeastGain = 0.02;  // a smaller one may be noise, and the defa
 constexpr double kHopeless = 3;      // times the best so far
 constexpr std::size_t kMostGrids = 8;
 
+bool beats(double milliseconds, double rival) { return milliseconds < (1 - kLeastGain) * rival; }
+
 // Coordinate descent: each choice is varied once, with the others at their best so far.
 class Tuner {
  public:
@@ -33,7 +36,24 @@ class Tuner {
     timer_.prepare(untuned);
     time(untuned, fixed_);
     tuning_.untuned = tuning_.best;
+    const std::string untuned_summary = tuning_.summary;
+    descend();
+    if (tuning_.best.milliseconds == tuning_.untuned.milliseconds) return tuning_;
 
+    // The first trial may have met a cold GPU or a busy network, so a gain must also hold against a second one.
+    const Options defaults = tuning_.untuned.options;
+    attempt(defaults);
+    if (const Trial& again = tuning_.trials.back(); again.obstacle.empty())
+      tuning_.untuned.milliseconds = std::min(tuning_.untuned.milliseconds, again.milliseconds);
+    if (!beats(tuning_.best.milliseconds, tuning_.untuned.milliseconds)) {
+      tuning_.best = tuning_.untuned;
+      tuning_.summary = untuned_summary;
+    }
+    return tuning_;
+  }
+
+ private:
+  void descend() {
     vary(&Options::grid, other_grids());
     if (fixed_.transport == Transport::automatic && exchanges_) {
       vary(&Options::transport, all_but(transport_));
@@ -41,14 +61,12 @@ class Tuner {
       if (fixed_.row_transport == Transport::automatic && grid.rows > 1 && grid.columns > 1)
         vary(&Options::row_transport, all_but(row_transport_));
     }
-    if (fixed_.engine != Engine::fleetfft) return tuning_;  // which has neither chunks nor tilings
+    if (fixed_.engine != Engine::fleetfft) return;  // which has neither chunks nor tilings
     if (fixed_.chunks == 0 && exchanges_ && (transport_ != Transport::peer || row_transport_ != Transport::peer))
       vary(&Options::chunks, {1, 2, 4, 8, 16});
     if (fixed_.tiling == 0) vary(&Options::tiling, {1, 2, 3});
-    return tuning_;
   }
 
- private:
   static std::vector<Transport> all_but(Transport timed) {
     std::vector transports{Transport::peer, Transport::nccl, Transport::mpi};
     std::erase(transports, timed);
@@ -96,7 +114,7 @@ class Tuner {
     const double best = tuning_.trials.empty() ? std::numeric_limits<double>::infinity() : tuning_.best.milliseconds;
     options.grid = plan.description().grid;
     tuning_.trials.push_back({options, timer_.milliseconds(plan, kHopeless * best)});
-    if (tuning_.trials.back().milliseconds < (1 - kLeastGain) * best) {
+    if (beats(tuning_.trials.back().milliseconds, best)) {
       tuning_.best = tuning_.trials.back();
       tuning_.summary = plan.summary();
       transport_ = plan.transport();

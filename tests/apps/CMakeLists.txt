@@ -1,6 +1,9 @@
+add_library(fleetfft_test_command STATIC command.cpp)
+target_link_libraries(fleetfft_test_command PUBLIC fleetfft_test_files)
+add_dependencies(fleetfft_test_command fleetfft_command)
+
 add_executable(command_tests
   bad_input_test.cpp
-  command.cpp
   convolve_test.cpp
   kinds_test.cpp
   large_test.cpp
@@ -8,8 +11,13 @@ add_executable(command_tests
   options_test.cpp
   range_test.cpp
   samples_test.cpp
+  termination_test.cpp
   tools_test.cpp
   transform_test.cpp)
-target_link_libraries(command_tests PRIVATE fleetfft_cli fleetfft_test_files GTest::gtest_main)
-add_dependencies(command_tests fleetfft_command)
+target_link_libraries(command_tests PRIVATE fleetfft_cli fleetfft_test_command GTest::gtest_main)
 gtest_discover_tests(command_tests TEST_PREFIX command. DISCOVERY_MODE PRE_TEST)
+
+find_program(FLEETFFT_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME scaling_study
+  COMMAND ${FLEETFFT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/scaling_study_test.py $<TARGET_FILE:fleetfft_command>)
+set_tests_properties(scaling_study PROPERTIES SKIP_RETURN_CODE 77)
