@@ -7,6 +7,9 @@ has_command() { command -v "$1" >/dev/null; }
 has_header() { compgen -G "/usr/include/$1" >/dev/null || compgen -G "/usr/local/include/$1" >/dev/null; }
 has_mpi() { has_command mpirun && echo '#include <mpi.h>' | mpicc -E -x c - >/dev/null 2>&1; }
 has_hdf5() { has_header hdf5.h || has_header 'hdf5/*/hdf5.h'; }
+# The system's Python comes first, as in tests/apps/CMakeLists.txt: Debian's packages install for that one.
+system_python() { PATH=/usr/bin:$PATH python3 "$@"; }
+has_python_module() { system_python -c "import $1" 2>/dev/null; }
 has_gpu() { nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null; }
 
 missing_packages=()
@@ -30,6 +33,7 @@ need_for_tests() {
   need libgtest-dev has_header gtest/gtest.h
   need libgmock-dev has_header gmock/gmock.h
   need libfftw3-dev has_header fftw3.h
+  need python3-matplotlib has_python_module matplotlib
 }
 
 # Touches the network only if something is missing.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: scripts/lint.sh [PATH...]
-# Checks the given files and folders, or the whole tree, with clang-format, clang-tidy and shellcheck.
+# Checks the given files and folders, or the whole tree, with clang-format, clang-tidy, shellcheck, ruff and mypy.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
@@ -9,6 +9,7 @@ need_for_tests
 need clang-format-14 has_command clang-format-14
 need clang-tidy-14 has_command clang-tidy-14
 need shellcheck has_command shellcheck
+need python3-venv has_python_module ensurepip
 install_missing
 configure build -DFLEETFFT_TESTS=ON >/dev/null
 
@@ -19,6 +20,18 @@ tidy() { each --max-procs="$(nproc)" -I{} clang-tidy-14 --quiet {} "$@" 2> >(gre
 
 matching '\.sh$|^\.ci/run$' | each shellcheck --external-sources --source-path=SCRIPTDIR
 matching '\.(cpp|hpp|cu|cuh)$' | each clang-format-14 --dry-run --Werror
+
+if [[ -n $(matching '\.py$') ]]; then
+  venv=build/lint-venv
+  if ! cmp --quiet scripts/lint_requirements.txt $venv/requirements.txt; then
+    system_python -m venv $venv
+    $venv/bin/pip install --quiet --requirement scripts/lint_requirements.txt
+    cp scripts/lint_requirements.txt $venv/requirements.txt
+  fi
+  matching '\.py$' | each $venv/bin/ruff check --quiet
+  matching '\.py$' | each $venv/bin/ruff format --check --quiet
+  matching '^scripts/.*\.py$' | each $venv/bin/mypy --no-error-summary
+fi
 
 # Headers are checked through the sources that include them. Without CUDA, the build leaves out those that need it.
 obstacle=$(cuda_obstacle)
