@@ -9,6 +9,7 @@
 #include "api/checks.hpp"
 #include "api/program.hpp"
 #include "api/request.hpp"
+#include "host/host_device.hpp"
 #include "plan/layouts.hpp"
 #include "support/fail.hpp"
 #include "support/names.hpp"
@@ -34,6 +35,7 @@ class Plan::Implementation {
   Implementation(std::optional<MPI_Comm> parent, const Shape& shape, Domain domain, Precision precision,
                  const Options& wanted)
       : communicator(parent ? Communicator(*parent) : Communicator()),
+        planning_(watch_planning(wanted.deadline_seconds)),
         problem_on([=](int ranks) { return make_problem(shape, domain, precision, wanted, ranks); }),
         problem(agreed_problem(communicator, problem_on, wanted)),
         placement(place(communicator, wanted)),
@@ -42,17 +44,13 @@ class Plan::Implementation {
                    wanted.field.box || wanted.spectrum.box,
                    [&](const Options& tried) { return checked_blueprint(tried); }),
         program(communicator, placement.device, blueprint.schedules, &connection, options.deadline_seconds) {
-    if (options.caller_workspace) return;
-    registered_workspace_ = connection.registered_workspace();
-    communicator.agree([&] {
-      if (!registered_workspace_) own_workspace_ = allocate(blueprint.description.workspace_bytes, 0);
-      workspace_ = registered_workspace_ ? registered_workspace_.get() : own_workspace_.data();
-    });
+    if (!options.caller_workspace) allocate_workspace();
+    planning_.reset();
   }
 
-  // Collective. Freeing the GPU's memory waits for its work.
+  // Collective.
   void close() {
-    own_workspace_ = {};
+    placement.device->drain();
     registered_workspace_.reset();
     connection.close();
   }
@@ -106,6 +104,12 @@ class Plan::Implementation {
   }
 
   const Communicator communicator;
+
+ private:
+  const std::shared_ptr<Device> host_ = make_host_device();
+  std::unique_ptr<Watchdog> planning_;
+
+ public:
   const ProblemOn problem_on;
   const Problem problem;
   const Placement placement;
@@ -115,6 +119,24 @@ class Plan::Implementation {
   const Program program;
 
  private:
+  // Compiling and connecting take their time, which the deadline does not count.
+  std::unique_ptr<Watchdog> watch_planning(double deadline_seconds) const {
+    constexpr double kAllowanceSeconds = 600;
+    if (communicator.size() == 1 || !(deadline_seconds > 0)) return nullptr;
+    auto watchdog = std::make_unique<Watchdog>(*host_, communicator.rank(), deadline_seconds + kAllowanceSeconds,
+                                               std::vector<std::string>{"planning"});
+    watchdog->enter(0, 0, nullptr);
+    return watchdog;
+  }
+
+  void allocate_workspace() {
+    registered_workspace_ = connection.registered_workspace();
+    communicator.agree([&] {
+      if (!registered_workspace_) own_workspace_ = allocate(blueprint.description.workspace_bytes, 0);
+      workspace_ = registered_workspace_ ? registered_workspace_.get() : own_workspace_.data();
+    });
+  }
+
   Options settled(const Shape& shape, Domain domain, Precision precision, Options wanted) const {
     wanted.backend = placement.backend();
     wanted = with_tuning(communicator, shape, domain, precision, wanted, placement.device->name());

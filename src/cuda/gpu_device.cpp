@@ -202,6 +202,11 @@ void GpuDevice::synchronize(Stream stream) {
   check_cuda(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
 }
 
+void GpuDevice::drain() noexcept {
+  const ContextScope scope(context_);
+  cudaDeviceSynchronize();
+}
+
 bool GpuDevice::is_capturing(Stream stream) const {
   const ContextScope scope(context_);
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;

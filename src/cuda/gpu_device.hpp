@@ -27,6 +27,7 @@ class GpuDevice final : public Device {
   std::vector<Launcher> load(const Communicator& communicator,
                              const std::vector<kernels::PassRecipe>& recipes) override;
   void synchronize(Stream stream) override;
+  void drain() noexcept override;
   bool is_capturing(Stream stream) const override;
   Launcher load_library_call(const LibraryCall& call, int real_bytes) override;
   std::unique_ptr<Event> make_event(bool timed) override;

@@ -25,8 +25,8 @@ struct Mapping {
   std::vector<void*> imported{};
 
   void close_imports() {
+    device->drain();
     const ContextScope scope(context);
-    cudaDeviceSynchronize();
     for (void* memory : std::exchange(imported, {})) cudaIpcCloseMemHandle(memory);
   }
 };

@@ -76,6 +76,7 @@ class HostDevice final : public Device {
     fail(Status::unavailable, "the cufft engine needs the cuda back end, and this plan runs on the host");
   }
   void synchronize(Stream /*stream*/) override {}
+  void drain() noexcept override {}
   bool is_capturing(Stream /*stream*/) const override { return false; }
 
   std::unique_ptr<Event> make_event(bool /*timed*/) override { return std::make_unique<HostEvent>(); }

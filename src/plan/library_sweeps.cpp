@@ -51,7 +51,7 @@ void check_for_library(const Problem& problem) {
         "plan's own layouts and on a full-width wire. Use the fleetfft engine.");
 }
 
-std::vector<Sweep> library_sweeps(const Problem& problem, const Strategy& strategy, Direction direction, int rank) {
+std::vector<Sweep> library_sweeps(const Problem& problem, const Strategy& strategy, Direction direction) {
   const bool inverse = direction == Direction::inverse;
   const std::vector<Sweep> calls = calls_of(make_route(problem, strategy.grid, direction), inverse);
   std::vector<Sweep> sweeps;
@@ -62,7 +62,8 @@ std::vector<Sweep> library_sweeps(const Problem& problem, const Strategy& strate
     const Sweep& from = sweeps.emplace_back(calls[index]);
     if (index + 1 == calls.size() || !exchange_between(from.after, calls[index + 1].before)) continue;
     const Sweep& to = calls[index + 1];
-    const Transpose transpose(problem, strategy, calls[index], to, rank);
+    // All ranks must scale on the same side of an exchange, so all go by the largest box.
+    const Transpose transpose(problem, strategy, calls[index], to, 0);
     if (from.library && !transpose.leaves_whole())
       sweeps.push_back(copy_sweep(calls[index].axis, calls[index].after, calls[index].after));
     if (to.library && !transpose.arrives_whole()) sweeps.push_back(copy_sweep(to.axis, to.before, to.before));
@@ -71,7 +72,7 @@ std::vector<Sweep> library_sweeps(const Problem& problem, const Strategy& strate
   const double scale = problem.scale(direction);
   const auto is_copy = [](const Sweep& sweep) { return sweep.is_pointwise(); };
   if (scale != 1 && std::none_of(sweeps.begin(), sweeps.end(), is_copy))
-    sweeps.push_back(copy_sweep(problem.axes - 1, calls.back().after, calls.back().after));
+    sweeps.push_back(copy_sweep(calls.back().axis, calls.back().after, calls.back().after));
   if (scale != 1) std::find_if(sweeps.begin(), sweeps.end(), is_copy)->scale = scale;
   return sweeps;
 }

@@ -9,7 +9,7 @@ namespace fleetfft {
 // Refuses what cuFFT's plans cannot do.
 void check_for_library(const Problem& problem);
 
-std::vector<Sweep> library_sweeps(const Problem& problem, const Strategy& strategy, Direction direction, int rank);
+std::vector<Sweep> library_sweeps(const Problem& problem, const Strategy& strategy, Direction direction);
 
 Pass lower_library_call(const Problem& problem, const SweepJob& job);
 

@@ -54,7 +54,7 @@ class Planner {
     input_ = callers_view(forward ? arrays.field : arrays.spectrum, Space::input, Space::input_imaginary);
     output_ = callers_view(forward ? arrays.spectrum : arrays.field, Space::output, Space::output_imaginary);
     lines_stay_put_ = !problem.in_place || lines_stay_put(problem, arrays);
-    sweeps_ = problem.engine == Engine::cufft ? library_sweeps(problem, strategy, direction, rank)
+    sweeps_ = problem.engine == Engine::cufft ? library_sweeps(problem, strategy, direction)
                                               : make_sweeps(problem, strategy, direction, arrays.field);
     if (sweeps_.size() == 1 && !first_may_write_output())
       sweeps_.push_back(copy_sweep(sweeps_[0].axis, sweeps_[0].after, sweeps_[0].after));

@@ -56,6 +56,7 @@ class Device {
                                      const std::vector<kernels::PassRecipe>& recipes) = 0;
   virtual Launcher load_library_call(const LibraryCall& call, int real_bytes) = 0;
   virtual void synchronize(Stream stream) = 0;
+  virtual void drain() noexcept = 0;  // waits for every stream
   virtual bool is_capturing(Stream stream) const = 0;
   virtual std::unique_ptr<Event> make_event(bool timed) = 0;
   // Its work goes ahead of the caller's, so that an exchange need not wait for a kernel's last block to start.

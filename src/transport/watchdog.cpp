@@ -16,6 +16,7 @@ Watchdog::Watchdog(Device& device, int rank, double deadline_seconds, std::vecto
 }
 
 Watchdog::~Watchdog() {
+  device_.drain();  // the streams may still write the words, and may still stall
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;

@@ -1,6 +1,7 @@
 add_executable(plan_tests
   footprints.cpp
   geometry_test.cpp
+  library_stand_in.cpp
   random_jobs.cpp
   schedule_check.cpp
   schedule_test.cpp

@@ -12,6 +12,7 @@
 #include "plan/layouts.hpp"
 #include "plan/planner.hpp"
 #include "plan/tables.hpp"
+#include "tests/plan/library_stand_in.hpp"
 
 namespace fleetfft::test {
 namespace {
@@ -68,6 +69,10 @@ const Exchange* advance(Rank& rank) {
     Step& step = rank.schedule.steps[rank.next_step++];
     if (const auto* exchange = std::get_if<Exchange>(&step)) return exchange;
     Pass& pass = std::get<Pass>(step);
+    if (pass.library) {
+      run_library_call(pass, rank.addresses);
+      continue;
+    }
     aim_at_peers(pass, rank.distances);
     Tables tables(host_dft);
     tables.add(pass);

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "tests/support/reference.hpp"
 
 namespace fleetfft::test {
@@ -48,6 +50,20 @@ TEST(Simulation, TheCallersOwnBoxesMatchTheReference) {
     Job job = trial % 4 == 0 ? random_job_with_every_feature(random, 8, 4000) : random_job(random, 8, 4000);
     vary_exchanges(random, job);
     give_random_boxes(random, job);
+    expect_matches_reference(job);
+  }
+}
+
+TEST(Simulation, TheCufftEnginesPipelineMatchesTheReference) {
+  std::mt19937 random(6);
+  for (int trial = 0; trial < 600 && !HasFailure(); ++trial) {
+    Job job = random_job(random, 8, 2000);
+    if (job.shape.size() == kMaxAxes) continue;
+    vary_exchanges(random, job);
+    job.options.narrow_wire = false;
+    job.options.engine = Engine::cufft;
+    job.options.axes.resize(job.shape.size());
+    std::iota(job.options.axes.begin(), job.options.axes.end(), 0);
     expect_matches_reference(job);
   }
 }
