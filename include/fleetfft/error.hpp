@@ -12,7 +12,8 @@ enum class Status {
   failure,  // CUDA, NCCL, MPI, HDF5 or the system reported an error
 };
 
-// The one exception that the library throws. A collective call throws the same one on every rank.
+// The one exception that the library throws. Planning throws the same one on every rank. A transform never waits for
+// the host, so it refuses a bad buffer only on the rank that gave it.
 class Error : public std::runtime_error {
  public:
   Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}

@@ -34,6 +34,7 @@ std::vector<std::string> terms_of(const Problem& problem, const Options& options
           fmt::format("narrow_wire {}", options.narrow_wire),
           "engine " + name_of(options.engine),
           fmt::format("caller_workspace {}", options.caller_workspace),
+          options.tuning_file.empty() ? "no tuning file" : "a tuning file",
           options.field.box ? "a field box" : "no field box",
           options.spectrum.box ? "a spectrum box" : "no spectrum box",
           fmt::format("pieces of {} bytes", piece_limit())};
