@@ -7,6 +7,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter, LogLocator
 
 Row = dict[str, Any]
 
@@ -53,7 +54,7 @@ def draw_split(axes: Axes, rows: list[Row]) -> None:
         axes.bar(place, 1 - share, bottom=share, color="lightgrey", hatch=hatch)
     labels = [f"{row['ranks']}: {series_name(row)}" for row in rows]
     axes.set_xticks(range(len(rows)), labels, rotation=60, ha="right", fontsize="x-small")
-    axes.set(title="kernels (blue), and exchange that they do not hide", ylabel="share of the time", ylim=(0, 1))
+    axes.set(title="kernels (blue) and unhidden exchange (grey)", ylabel="share of the time", ylim=(0, 1))
 
 
 def draw_mode(panels: list[Axes], rows: list[Row]) -> None:
@@ -61,6 +62,9 @@ def draw_mode(panels: list[Axes], rows: list[Row]) -> None:
     draw_curves(time, rows, "ms")
     shapes = " to ".join(dict.fromkeys((rows[0]["shape"], rows[-1]["shape"])))
     time.set(title=f"{rows[0]['mode']} scaling, {shapes}", ylabel="ms a transform", yscale="log")
+    time.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    time.yaxis.set_major_formatter("{x:g}")
+    time.yaxis.set_minor_formatter(LogFormatter(labelOnlyBase=False, minor_thresholds=(0.5, 0.5)))
     time.legend(fontsize="small")
     draw_curves(efficiency, rows, "efficiency")
     efficiency.axhline(1, color="grey", linewidth=1)

@@ -150,10 +150,10 @@ bool allows_grid(const Options& options, Grid grid) {
 
 Options with_tuning(const Communicator& communicator, const Shape& shape, Domain domain, Precision precision,
                     Options options, const std::string& device_name) {
-  // Even a rank with no file takes part, so that none can wait for another that was given a different name.
+  if (options.tuning_file.empty()) return options;
   Choice choice;
   communicator.agree([&] {
-    if (communicator.rank() != 0 || options.tuning_file.empty()) return;
+    if (communicator.rank() != 0) return;
     Json file = read_file(options.tuning_file);
     const TuningKey key(shape, domain, precision, options, device_name);
     if (const Json* entry = find_entry(file, key, communicator.size())) choice = choice_of(*entry);

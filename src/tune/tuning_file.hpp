@@ -17,6 +17,7 @@ struct TuningKey {
 };
 
 // `options`, with what it leaves open taken from this problem's entry in options.tuning_file, if there is one.
+// All ranks name a file, or none does.
 Options with_tuning(const Communicator& communicator, const Shape& shape, Domain domain, Precision precision,
                     Options options, const std::string& device_name);
 
