@@ -93,7 +93,7 @@ TEST_F(TuningFile, ABadFileIsRefusedAndNeverReplaced) {
       {patched("/version", 2), "has format version 2, and this fleetfft reads up to 1"},
       {patched("/entries", 7), "is damaged"},
       {patched("/entries/1/chunks", -1), "-1 is not a count"},
-      {patched("/entries/1/grid/0", 3), "the grid 3x4 is not one of 4 ranks"},
+      {patched("/entries/1/grid/0", 3), "the grid 3x2 is not one of 4 ranks"},
       {patched("/entries/0/transport", "pigeon"), "is not a transport"}};
   for (const auto& entry : cases) {
     write(entry.first);
