@@ -8,10 +8,12 @@ add_library(fleetfft_bench STATIC
   host_rig.cpp
   job_parts.cpp
   padded_lengths.cpp
+  ranks.cpp
   report.cpp
   suites.cpp
   timing.cpp
-  transform_job.cpp)
+  transform_job.cpp
+  transform_parts.cpp)
 target_link_libraries(fleetfft_bench PUBLIC fleetfft_cli PRIVATE nlohmann_json::nlohmann_json)
 
 if(FLEETFFT_CUDA)

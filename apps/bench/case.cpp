@@ -39,6 +39,7 @@ std::string Case::name() const {
   if (batch > 1) text += fmt::format("/batch{}", batch);
   if (split) text += "/split";
   if (tensor_cores) text += "/tensor-cores";
+  if (is_on_ranks()) text += fmt::format("/{}/{}", name_of(decomposition), name_of(transport));
   return in_place ? text + "/in-place" : text;
 }
 

@@ -26,7 +26,14 @@ struct Case {
   ConvolutionMode mode = ConvolutionMode::full;
   int calls_per_sample = 1;   // more where one call is too short to time
   bool in_suite_mean = true;  // of speed-ups over the baseline
+  // The `ranks` suite fixes these two; other cases take the command line's.
+  Decomposition decomposition = Decomposition::automatic;
+  Transport transport = Transport::automatic;
+  // For a transport that is slow where ranks share a GPU. There it is checked on this shape, and only kernels are
+  // timed.
+  Shape stand_in_shape{};
 
+  bool is_on_ranks() const { return transport != Transport::automatic; }
   std::string name() const;  // as in "transform/512x512x512/r2c/f32"
 
   // The members below expect a case that the library has agreed to plan.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "bench/job.hpp"
+#include "bench/ranks.hpp"
 #include "bench/report.hpp"
 #include "commands.hpp"
 #include "support/fail.hpp"
@@ -29,6 +30,7 @@ struct Request {
   bool in_place = false;
   std::string filter;
   bool list = false;
+  bool timeline = false;
   int iterations = 0;
   std::string json;
 };
@@ -54,7 +56,7 @@ Case single_case(const Request& request) {
   return which;
 }
 
-std::vector<Case> chosen_cases(const Request& request) {
+std::vector<Case> chosen_cases(const Request& request, int ranks) {
   const bool is_single = !request.single.shape.empty();
   if (request.suites.empty() && !is_single && request.filter.empty() && !request.list)
     refuse("nothing to run: give --suite NAME or --shape AxBxC, or --list to see the cases");
@@ -65,6 +67,7 @@ std::vector<Case> chosen_cases(const Request& request) {
            (which.in_place && (which.split || which.taps > 0)) ||
            (!request.kind.empty() && which.domain != domains().at(request.kind)) ||
            which.precision != request.common.precision.value_or(which.precision) ||
+           (which.is_on_ranks() && !request.list && !suits_ranks(which, ranks, request.common.plan_options())) ||
            !matches(request.filter, which.name());
   });
   if (cases.empty())
@@ -111,15 +114,24 @@ void run_cases(const std::vector<Case>& cases, const Request& request, const Com
   };
   save();
   for (const Case& which : cases) {
-    results.push_back(jobs().at(which.job)(which, run));
+    try {
+      results.push_back(which.is_on_ranks() ? run_on_ranks(which, run, results) : jobs().at(which.job)(which, run));
+    } catch (const Error& error) {
+      // The suite takes each transport that is available, unless one was asked for.
+      const bool is_optional = which.is_on_ranks() && request.common.transport == Transport::automatic;
+      if (!is_optional || error.status() != Status::unavailable) throw;
+      if (prints) fmt::print("{} is skipped: {}\n", which.name(), error.what());
+      continue;
+    }
     if (prints) print_last_row(results);
+    if (world.rank() == 0 && request.timeline) print_timeline(results.back());
     save();
   }
   if (prints) print_suite_figures(results);
 }
 
 void serve(const Request& request, const Communicator& world) {
-  const std::vector<Case> cases = chosen_cases(request);
+  const std::vector<Case> cases = chosen_cases(request, world.size());
   if (!request.list) {
     run_cases(cases, request, world);
   } else if (world.rank() == 0) {
@@ -169,6 +181,7 @@ void add_options(CLI::App& command, Request& request) {
   suite->excludes("--shape");
   command.add_option("--filter", request.filter, "Keep the cases whose names match")->type_name("REGEX");
   command.add_flag("--list", request.list, "Name the cases instead of running them");
+  command.add_flag("--timeline", request.timeline, "Print when each of rank 0's passes and exchanges starts and ends");
   command.add_option("--iterations", request.iterations, "Timed runs of each case (default: 5 to 100, by its size)")
       ->check(CLI::PositiveNumber);
   command.add_option("--json", request.json, "Also write the results here")->type_name("FILE");

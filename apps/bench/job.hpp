@@ -23,28 +23,38 @@ struct Run {
 // One of the calls that a job times, such as the forward transform.
 struct Call {
   std::string name;
-  Timing timing;
-  std::optional<Timing> baseline;
-  std::vector<StepTime> steps;  // this rank's
-  bool in_mean = true;          // of the case's time
+  std::optional<Timing> timing{};  // none where only the kernels were timed
+  std::optional<Timing> baseline{};
+  std::vector<StepTime> steps{};     // this rank's, as medians
+  bool in_mean = true;               // of the case's time
+  std::vector<StepTime> timeline{};  // this rank's steps in one run
 };
 
 struct Result {
   Case which;
   std::string plan_summary;
+  Grid grid;  // 0x0 for a convolution
+  Transport transport = Transport::mpi;
+  Transport row_transport = Transport::mpi;
+  Engine engine = Engine::fleetfft;
   int ranks = 1;
   bool ranks_share_a_gpu = false;
   std::vector<Call> calls;
-  double copy_ms = 0;    // summed over ranks
-  double kernel_ms = 0;  // summed over ranks, as a mean over the calls
+  double copy_ms = 0;                        // summed over ranks
+  double kernel_ms = 0;                      // summed over ranks, as a mean over the calls
+  std::optional<double> exchange_ms;         // likewise, but the slowest rank's; chunks overlap with kernels
+  std::optional<double> baseline_kernel_ms;  // the cuFFT engine's kernel_ms
+  std::optional<double> one_rank_kernel_ms;  // of the whole field on one rank
   double plan_ms = 0;
   double error = 0;  // relative L2
   std::string checked_against;
-  double operand_bytes = 0;         // of the whole inputs and outputs of a call
-  Traffic traffic;                  // summed over ranks
-  Index baseline_length = 0;        // to which a convolution's baseline pads
-  std::size_t wire_bytes = 0;       // summed over ranks
-  std::size_t workspace_bytes = 0;  // the largest rank's
+  double operand_bytes = 0;                     // of the whole inputs and outputs of a call
+  Traffic traffic;                              // summed over ranks
+  Index baseline_length = 0;                    // to which a convolution's baseline pads
+  std::size_t wire_bytes = 0;                   // summed over ranks
+  std::size_t workspace_bytes = 0;              // the largest rank's, mapped memory included
+  std::size_t share_bytes = 0;                  // the largest rank's part of the spectrum
+  std::optional<std::size_t> least_wire_bytes;  // that the grid allows
 };
 
 // Jobs are collective, and throw where the result is wrong.

@@ -55,6 +55,7 @@ void record_error(Result& result, const Communicator& world, const ErrorSums& su
 
 void take_turns(const Run& run, const Step& work) {
   const int turns = run.ranks_share_a_gpu ? run.world.size() : 1;
+  run.world.barrier();
   for (int turn = 0; turn < turns; ++turn) {
     run.world.agree([&] {
       if (run.world.rank() % turns == turn) work();

@@ -10,6 +10,8 @@ namespace fleetfft::bench {
 
 // Prints the last result, under a heading where its columns or plan differ from those of the one before.
 void print_last_row(const std::vector<Result>& results);
+// Prints when each step of one run of each call started and ended.
+void print_timeline(const Result& result);
 // Prints each suite's geometric mean and worst case.
 void print_suite_figures(const std::vector<Result>& results);
 

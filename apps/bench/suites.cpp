@@ -76,6 +76,21 @@ Cases kinds() {
   return cases;
 }
 
+Cases ranks() {
+  Cases cases;
+  for (const Domain domain : {Domain::complex, Domain::real}) {
+    for (const Decomposition decomposition : {Decomposition::slab, Decomposition::pencil}) {
+      for (const Transport transport : {Transport::peer, Transport::nccl, Transport::mpi}) {
+        Case& which = cases.emplace_back(whole({1024, 1024, 1024}, domain));
+        which.decomposition = decomposition;
+        which.transport = transport;
+        if (transport != Transport::peer) which.stand_in_shape = {256, 256, 256};
+      }
+    }
+  }
+  return cases;
+}
+
 }  // namespace
 
 std::vector<Case> suite_cases() {
@@ -89,6 +104,7 @@ std::vector<Case> suite_cases() {
   add("latency", latency());
   add("convolve", convolve());
   add("kinds", kinds());
+  add("ranks", ranks());
   return all;
 }
 

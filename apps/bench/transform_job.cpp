@@ -1,75 +1,62 @@
 #include <algorithm>
-#include <cmath>
 
 #include "bench/direct_sums.hpp"
 #include "bench/job_parts.hpp"
+#include "bench/transform_parts.hpp"
+#include "support/names.hpp"
 
 namespace fleetfft::bench {
 namespace {
 
-constexpr int kProfiles = 3;
-
-// A field and its spectrum, in one buffer where the case is in place.
-class Operands {
- public:
-  Operands(const Case& which, const Plan& plan, const Communicator& world) {
-    world.agree([&] {
-      spectrum_memory_ = plan.make_spectrum();
-      if (which.split) imaginary_memory_ = plan.make_spectrum();
-      if (!which.in_place) field_memory_ = plan.make_field();
-    });
-    const Description& mine = plan.description();
-    field = {mine.field, which.domain, which.precision, (which.in_place ? spectrum_memory_ : field_memory_).data()};
-    spectrum = {mine.spectrum, mine.spectrum_domain, which.precision, spectrum_memory_.data(),
-                imaginary_memory_.data()};
-  }
-  void forward(Plan& plan) const { plan.forward(field.data, {spectrum.data, spectrum.imaginary}); }
-  void inverse(Plan& plan) const { plan.inverse({spectrum.data, spectrum.imaginary}, field.data); }
-  void keep_only_spectrum() { field_memory_ = Buffer(); }
-
-  Numbers field;
-  Numbers spectrum;
-
- private:
-  Buffer spectrum_memory_;
-  Buffer imaginary_memory_;
-  Buffer field_memory_;
-};
-
-// A transform of N points magnifies noise by sqrt(N), so this centres input and output together in f16's range.
-double amplitude_of(const Case& which) {
-  return which.precision == Precision::f16 ? std::pow(which.points_per_transform(), -0.25) : 1;
-}
-
-bool has_large_prime_factor(const Case& which) {
-  return std::ranges::any_of(which.transformed_axes(), [&](int axis) {
+double tolerance_of(const Case& which, const Run& run) {
+  if (run.options.narrow_wire && run.world.size() > 1) return which.precision == Precision::f32 ? 5e-3 : 2e-6;
+  const bool has_large_prime_factor = std::ranges::any_of(which.transformed_axes(), [&](int axis) {
     return rough_part(logical_length(which.kind_along(axis), which.shape[axis]), 31) > 1;
   });
+  return promised_error(which) * (has_large_prime_factor ? 2 : 1);
+}
+
+Allocate allocator_of(const Plan& plan) {
+  return [&plan](std::size_t bytes) { return plan.make_buffer(bytes); };
+}
+
+ErrorSums compare_with_direct_sums(const Case& which, const Run& run, Plan& plan) {
+  const Operands data(which, plan, run.world);
+  std::optional<SeparablePair> exact;
+  run.world.agree([&] { exact.emplace(which, amplitude_of(which), allocator_of(plan)); });
+  run.rig.fill(data.field, exact->field());
+  data.forward(plan);
+  plan.synchronize();
+  return run.rig.compare(data.spectrum, exact->spectrum());
 }
 
 class TransformJob {
  public:
-  TransformJob(const Case& which, const Run& run) : case_(which), run_(run), world_(run.world) {
-    Options options = run.options;
-    options.fields = which.batch;
-    options.axes = which.axes;
-    options.kinds = which.kinds;
-    options.spectrum.split = which.split;
-    options.tensor_cores = which.tensor_cores;
-    options.in_place = which.in_place;
+  TransformJob(const Case& which, const Run& run)
+      : case_(which), run_(run), world_(run.world), options_(options_for(which, run)) {
     result_ = time_planning(which, run, [&] {
-      plan_ = std::make_unique<Plan>(world_.handle(), which.shape, which.domain, which.precision, options);
+      plan_ = std::make_unique<Plan>(world_.handle(), which.shape, which.domain, which.precision, options_);
     });
-    amplitude_ = amplitude_of(which);
   }
 
   // Each stage frees its memory for the next, so that the largest fields fit beside the baseline's.
   Result run() {
     describe_plan();
-    check_then_time_baseline();
-    time_transforms();
-    result_.copy_ms = time_copy(case_, run_, plan_->field_layout(), allocate_);
+    const bool on_gpu = plan_->backend() == Backend::cuda;
+    if (times_only_kernels(case_, run_)) {
+      check_stand_in();
+    } else if (!on_gpu || world_.size() > 1 || !check_against_cufft()) {
+      record_error(result_, world_, compare_with_direct_sums(case_, run_, *plan_), "direct sums",
+                   tolerance_of(case_, run_));
+    }
+    const PlanTimes times = time_plan(case_, run_, *plan_);
+    result_.calls = times.calls;
+    result_.kernel_ms = times.kernel_ms;
+    result_.exchange_ms = times.exchange_ms;
+    result_.copy_ms = time_copy(case_, run_, plan_->field_layout(), allocator_of(*plan_));
     plan_->close();
+    if (on_gpu && world_.size() > 1 && options_.engine != Engine::cufft) time_engine();
+    for (std::size_t call = 0; call < baseline_.size(); ++call) result_.calls[call].baseline = baseline_[call];
     return result_;
   }
 
@@ -77,69 +64,60 @@ class TransformJob {
   void describe_plan() {
     const Description& mine = plan_->description();
     result_.plan_summary = plan_->summary();
+    result_.grid = mine.grid;
+    result_.transport = plan_->transport();
+    result_.row_transport = plan_->row_transport();
+    result_.engine = options_.engine;
     result_.wire_bytes = reduce_bytes(world_, mine.wire_bytes, MPI_SUM);
-    record_memory(result_, world_, mine.traffic, mine.workspace_bytes);
+    result_.share_bytes = reduce_bytes(world_, mine.spectrum_bytes * (case_.split ? 2 : 1), MPI_MAX);
+    record_memory(result_, world_, mine.traffic, mine.workspace_bytes + mine.mapped_bytes);
     result_.operand_bytes = whole_bytes(mine.field, case_.domain, case_.precision) +
                             whole_bytes(mine.spectrum, mine.spectrum_domain, case_.precision);
-    result_.calls.resize(2);
-    result_.calls[0].name = "forward";
-    result_.calls[1].name = "inverse";
   }
 
-  void fill(const Numbers& array) const {
-    run_.rig.fill(array, RandomSource{array.domain, amplitude_, case_.precision == Precision::f16});
+  void fill(const Numbers& array) const { fill_with_noise(case_, run_.rig, array); }
+
+  void check_stand_in() {
+    Case small = case_;
+    small.shape = case_.stand_in_shape;
+    Options options = options_;
+    options.grid = result_.grid;
+    options.directions = Directions::forward;
+    Plan plan(world_.handle(), small.shape, small.domain, small.precision, options);
+    record_error(result_, world_, compare_with_direct_sums(small, run_, plan), "direct sums on " + name_of(small.shape),
+                 tolerance_of(small, run_));
+    plan.close();
   }
 
-  void check_then_time_baseline() {
+  // For a lone rank; also times cuFFT. False where cuFFT does not serve the case.
+  bool check_against_cufft() {
     const bool half = case_.precision == Precision::f16;
-    std::unique_ptr<Baseline> baseline;
-    std::optional<ErrorSums> sums;
-    if (plan_->backend() == Backend::cuda) sums = compare_with_baseline(baseline);
-    const double promised = promised_error(case_) * (has_large_prime_factor(case_) ? 2 : 1);
-    if (world_.reduce_all(sums ? 1 : 0, MPI_MIN) == 1) {
-      // At the same precision, cuFFT's own error is as large as ours.
-      record_error(result_, world_, sums.value(), "cuFFT", half ? promised : 2 * promised);
-    } else {
-      record_error(result_, world_, compare_with_direct_sums(), "direct sums", promised);
-    }
-    if (world_.size() > 1) return;  // one GPU's time is no baseline for several ranks
+    std::unique_ptr<Baseline> baseline = check_against_full_precision_baseline();
+    const bool checked = baseline != nullptr;
     if (half) {
       baseline.reset();
-      baseline = run_.rig.make_baseline(case_, allocate_);
+      baseline = run_.rig.make_baseline(case_, allocator_of(*plan_));
     }
     if (baseline) time_baseline(*baseline);
+    return checked;
   }
 
-  // A lone rank is left with the `baseline`, which is of f32 at least.
-  std::optional<ErrorSums> compare_with_baseline(std::unique_ptr<Baseline>& baseline) {
+  std::unique_ptr<Baseline> check_against_full_precision_baseline() {
     Operands data(case_, *plan_, world_);
     fill(data.field);
     data.forward(*plan_);
     plan_->synchronize();
     data.keep_only_spectrum();
-    world_.barrier();
     Case reference = case_;
     reference.precision = std::max(case_.precision, Precision::f32);
-    std::optional<ErrorSums> sums;
-    take_turns(run_, [&] {
-      baseline = run_.rig.make_baseline(reference, allocate_);
-      if (!baseline) return;
-      fill(baseline->field());
-      baseline->forward();
-      sums = run_.rig.compare(data.spectrum, StoredSource{baseline->spectrum()});
-      if (world_.size() > 1) baseline.reset();
-    });
-    return sums;
-  }
-
-  ErrorSums compare_with_direct_sums() {
-    const Operands data(case_, *plan_, world_);
-    std::optional<SeparablePair> exact;
-    world_.agree([&] { exact.emplace(case_, amplitude_, allocate_); });
-    run_.rig.fill(data.field, exact->field());
-    data.forward(*plan_);
-    plan_->synchronize();
-    return run_.rig.compare(data.spectrum, exact->spectrum());
+    std::unique_ptr<Baseline> baseline = run_.rig.make_baseline(reference, allocator_of(*plan_));
+    if (!baseline) return nullptr;
+    fill(baseline->field());
+    baseline->forward();
+    // At the same precision, cuFFT's own error is as large as ours.
+    record_error(result_, world_, run_.rig.compare(data.spectrum, StoredSource{baseline->spectrum()}), "cuFFT",
+                 tolerance_of(case_, run_) * (reference.precision == case_.precision ? 2 : 1));
+    return baseline;
   }
 
   void time_baseline(Baseline& baseline) {
@@ -148,37 +126,31 @@ class TransformJob {
     if (case_.precision == Precision::f16) steps.insert(steps.begin() + 1, [&] { fill(baseline.spectrum()); });
     const std::vector<Timing> timings = measure(
         run_.rig, world_, run_.iterations, [&] { fill(baseline.field()); }, steps, case_.calls_per_sample);
-    result_.calls.front().baseline = timings.front();
-    result_.calls.back().baseline = timings.back();
+    baseline_ = {timings.front(), timings.back()};
   }
 
-  // Every round starts from fresh random data, as the baseline's must: its unscaled round trips would overflow.
-  void time_transforms() {
-    const Operands data(case_, *plan_, world_);
-    const std::vector<Timing> timings = measure(
-        run_.rig, world_, run_.iterations, [&] { fill(data.field); },
-        {[&] { data.forward(*plan_); }, [&] { data.inverse(*plan_); }}, case_.calls_per_sample);
-    const Numbers& spectrum = data.spectrum;
-    std::vector<std::vector<std::vector<StepTime>>> profiles(timings.size());
-    for (int round = 0; round < kProfiles; ++round) {
-      profiles[0].push_back(plan_->profile(Direction::forward, data.field.data, {spectrum.data, spectrum.imaginary}));
-      profiles[1].push_back(plan_->profile(Direction::inverse, {spectrum.data, spectrum.imaginary}, data.field.data));
-    }
-    double kernel_ms = 0;
-    for (std::size_t call = 0; call < timings.size(); ++call) {
-      result_.calls[call].timing = timings[call];
-      result_.calls[call].steps = median_steps(profiles[call]);
-      for (const StepTime& step : result_.calls[call].steps) kernel_ms += step.exchange ? 0 : step.milliseconds;
-    }
-    result_.kernel_ms = world_.reduce_all(kernel_ms, MPI_SUM) / static_cast<double>(timings.size());
+  // The baseline on several ranks. Like cuFFT on one, it is spared the copy that would keep its input.
+  void time_engine() {
+    Options options = options_;
+    options.engine = Engine::cufft;
+    options.overwrite_input = true;
+    options.narrow_wire = false;
+    options.tuning_file.clear();
+    options.grid = result_.grid;
+    options.transport = result_.transport;
+    options.row_transport = result_.row_transport;
+    const std::optional<PlanTimes> times = time_rival(case_, run_, options);
+    if (!times) return;
+    result_.baseline_kernel_ms = times->kernel_ms;
+    for (const Call& call : times->calls) baseline_.push_back(call.timing);
   }
 
   const Case& case_;
   const Run& run_;
   const Communicator& world_;
+  const Options options_;
   std::unique_ptr<Plan> plan_;
-  const Allocate allocate_ = [this](std::size_t bytes) { return plan_->make_buffer(bytes); };
-  double amplitude_ = 1;
+  std::vector<std::optional<Timing>> baseline_;  // of each call
   Result result_;
 };
 

@@ -1,0 +1,14 @@
+// What the cases of the `ranks` suite need beyond a transform's figures.
+#pragma once
+
+#include "bench/job.hpp"
+
+namespace fleetfft::bench {
+
+// Whether the case differs from the suite's others on this many ranks, and is one that the options ask for.
+bool suits_ranks(const Case& which, int ranks, const Options& options);
+
+// Collective. One rank's time comes from an `earlier` result where one has it.
+Result run_on_ranks(const Case& which, const Run& run, const std::vector<Result>& earlier);
+
+}  // namespace fleetfft::bench
