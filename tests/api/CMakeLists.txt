@@ -1,4 +1,5 @@
 add_subdirectory(harness)
+add_subdirectory(exchange)
 
 add_executable(api_test
   algorithms_test.cpp buffers_test.cpp convolution_test.cpp describe_test.cpp every_length_test.cpp grids_test.cpp
@@ -27,15 +28,15 @@ add_mpi_suite(api RandomOptions 6 host cuda_mpi)
 add_mpi_suite(api Lengths 1 host cuda_mpi)
 add_mpi_suite(api PlanOptions 4 host cuda_mpi)
 add_mpi_suite(api LargeFields 1 host cuda_mpi)
-add_mpi_suite(api LargeExchanges 4 host cuda_nccl cuda_mpi)
+add_mpi_suite(api LargeExchanges 4 host cuda_nccl cuda_mpi cuda_peer)
 add_mpi_suite(api Buffers 6 host cuda_nccl)
-add_mpi_suite(api Transports 7 host cuda_nccl cuda_mpi)
-add_mpi_suite(api Lifetime 4 host cuda_nccl)
+add_mpi_suite(api Transports 7 host cuda_nccl cuda_mpi cuda_peer)
+add_mpi_suite(api Lifetime 4 host cuda_nccl cuda_peer)
 add_mpi_suite(api TwelveRanks 12 host cuda_nccl)
 add_mpi_suite(api Identities 4 host cuda_mpi)
 add_mpi_suite(api Refusals 4 host cuda_mpi)
-add_mpi_suite(api OutsideMpi 2 host cuda_nccl FLAG --no-mpi-init)
-add_mpi_suite(api Smoke 2 host cuda_nccl)
+add_mpi_suite(api OutsideMpi 2 host cuda_nccl cuda_peer FLAG --no-mpi-init)
+add_mpi_suite(api Smoke 2 host cuda_nccl cuda_peer)
 add_mpi_suite(api Typed 1 host cuda_mpi)
 add_mpi_suite(api Describe 4 host)
 

@@ -5,12 +5,9 @@
 #include <memory>
 #include <thread>
 
-#ifdef FLEETFFT_CUDA
-#include <cuda_runtime_api.h>
-#endif
-
 #include "fleetfft/fleetfft.hpp"
 #include "tests/api/harness/fixture.hpp"
+#include "tests/api/harness/streams.hpp"
 #include "transport/communicator.hpp"
 
 namespace fleetfft::test {
@@ -39,19 +36,6 @@ void expect_no_growth(MPI_Comm group, const Spec& spec, int cycles) {
   EXPECT_EQ(next_communicator_handle(group), handle);
   EXPECT_LT(heap_bytes() - bytes, 256 << 10);
   Runner(group, spec).expect_matches(example_r(spec));
-}
-
-// A stream that does not wait for the default one; null on the host.
-std::shared_ptr<CUstream_st> make_stream([[maybe_unused]] const Plan& plan) {
-#ifdef FLEETFFT_CUDA
-  if (plan.backend() == Backend::cuda) {
-    cudaStream_t stream = nullptr;
-    EXPECT_EQ(cudaSetDevice(plan.device()), cudaSuccess);
-    EXPECT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
-    return {stream, cudaStreamDestroy};
-  }
-#endif
-  return nullptr;
 }
 
 void on_two_threads(const std::function<void(int)>& work) {

@@ -44,7 +44,7 @@ TEST_P(Transports, DestroyingOnePlanLeavesAnotherWorking) {
 
 TEST_P(Transports, ProfileTimesPassesAndOneSlabExchange) {
   on_ranks(2, [&](MPI_Comm group) {
-    Plan plan = make_plan(group, targeted({.shape = {4, 6, 10}, .options = {.grid = {2, 1}}}));
+    Plan plan = make_plan(group, targeted({.shape = {4, 6, 10}, .options = {.grid = {2, 1}, .chunks = 1}}));
     const Region field(plan, plan.description().field_bytes, 0);
     const std::vector<StepTime> steps = plan.profile(Direction::forward, field.data(), plan.make_spectrum().data());
     EXPECT_EQ(std::count_if(steps.begin(), steps.end(), [](const StepTime& step) { return step.exchange; }), 1);
@@ -53,7 +53,8 @@ TEST_P(Transports, ProfileTimesPassesAndOneSlabExchange) {
   });
 }
 
-TEST_P(Transports, AutomaticChoiceWorksHereAndSaysWhatItIs) {
+TEST_P(Transports, AutomaticChoiceWithoutPeerWorksHereAndSaysWhatItIs) {
+  const ScopedVariable no_mapping("FLEETFFT_PEER", "0");
   on_ranks(2, [&](MPI_Comm group) {
     const Spec spec{{6, 8, 10}};
     Runner runner(group, spec);
@@ -71,7 +72,9 @@ TEST_P(Transports, ForcingWhatCannotWorkIsAnError) {
     Spec spec{.shape = {6, 8, 10}, .options = {.backend = Backend::host, .transport = Transport::nccl}};
     const auto plan = [&] { make_plan(group, spec); };
     expect_error(Status::unavailable, "nccl", plan);
-    spec.options.backend = Backend::cuda;
+    spec.options.transport = Transport::peer;
+    expect_error(Status::unavailable, "peer", plan);
+    spec.options = {.backend = Backend::cuda, .transport = Transport::nccl};
     if (!has_gpu()) return expect_error(Status::unavailable, "cuda back end cannot run", plan);
 
     const ScopedVariable one_host("NCCL_HOSTID", "the same on all ranks");

@@ -9,6 +9,7 @@
 
 #include "bench/job.hpp"
 #include "bench/padded_lengths.hpp"
+#include "bench/ranks.hpp"
 #include "bench/report.hpp"
 #include "commands.hpp"
 #include "tests/api/harness/fixture.hpp"
@@ -76,9 +77,14 @@ TEST_P(Bench, RealBatchesAreCheckedInAndOutOfPlaceOnPencils) {
         "--shape 6x7x9 --batch 2 --kind r2c --precision f64 --grid 2x2 --backend " + name_of(GetParam().backend);
     with_record(4, arguments + placement, [](const nlohmann::json& record) {
       EXPECT_EQ(record.at("ranks"), 4);
-      EXPECT_EQ(record.at("checked_against"), on_gpu() ? "cuFFT" : "direct sums");
+      EXPECT_EQ(record.at("checked_against"), "direct sums");
+      EXPECT_EQ(record.at("grid"), "2x2");
+      EXPECT_EQ(record.at("transport"), on_gpu() ? "peer" : "mpi");
+      EXPECT_EQ(record.at("engine"), "fleetfft");
+      EXPECT_GT(record.at("exchange_ms").get<double>(), 0);
       EXPECT_LT(record.at("error").get<double>(), 4e-15);
-      EXPECT_TRUE(record.at("baseline_ms").is_null());
+      for (const char* key : {"baseline_ms", "baseline_kernel_ms"})
+        EXPECT_EQ(record.at(key).is_number(), on_gpu()) << key;
     });
   }
 }
@@ -101,7 +107,7 @@ TEST_P(Bench, LinesSplitSpectraAndHalfPrecisionAreChecked) {
     expect_checked(1, arguments + backend, reference, on_gpu());
   expect_checked(1, "--shape 6x10 --precision f16" + backend, reference, false);
   expect_checked(1, "--shape 4x6x5 --axes 2,0 --kind r2c" + backend, "direct sums", false);
-  expect_checked(4, "--shape 16384," + backend, reference, false);
+  expect_checked(4, "--shape 16384," + backend, "direct sums", false);
 }
 
 TEST_P(Bench, EveryCosineAndSineKindIsCheckedByDirectSums) {
@@ -157,7 +163,7 @@ TEST_P(Bench, SummaryHasOnlyDefaultCasesAndComparesKindsWithOurDft) {
     bench::Result& result = results.emplace_back();
     result.which = which;
     const double ms = which.is_plain_dft() ? 1 : 1.25;
-    result.calls.push_back({"forward", {ms}, bench::Timing{which.tensor_cores ? 0.5 : 2}, {}});
+    result.calls.push_back({"forward", bench::Timing{ms}, bench::Timing{which.tensor_cores ? 0.5 : 2}, {}});
   }
   testing::internal::CaptureStdout();
   bench::print_suite_figures(results);
@@ -166,13 +172,17 @@ TEST_P(Bench, SummaryHasOnlyDefaultCasesAndComparesKindsWithOurDft) {
   EXPECT_THAT(summary, testing::HasSubstr("kinds: 1.250x the time of our own DFT, the geometric mean of 2 cases"));
 }
 
+std::unique_ptr<bench::Rig> rig_for([[maybe_unused]] const Plan& plan) {
+#ifdef FLEETFFT_CUDA
+  if (plan.backend() == Backend::cuda) return bench::make_cuda_rig(plan.device());
+#endif
+  return bench::make_host_rig();
+}
+
 TEST_P(Bench, WrongSpectrumFailsTheRun) {
   on_ranks(2, [](MPI_Comm group) {
     const Communicator world(group);
-    std::unique_ptr<bench::Rig> rig = bench::make_host_rig();
-#ifdef FLEETFFT_CUDA
-    if (on_gpu()) rig = bench::make_cuda_rig(make_plan(group, targeted({{12, 10, 18}})).device());
-#endif
+    const auto rig = rig_for(make_plan(group, targeted({{12, 10, 18}})));
     // The references do not scale.
     const bench::Run run{world, *rig, targeted({.shape = {}, .options = {.norm = Norm::ortho}}).options};
     expect_error(Status::failure, "is wrong", [&] { bench::run_transform({.suite = "", .shape = {12, 10, 18}}, run); });
@@ -182,7 +192,8 @@ TEST_P(Bench, WrongSpectrumFailsTheRun) {
 TEST_P(Bench, ListNamesTheChosenCases) {
   on_ranks(1, [](MPI_Comm group) {
     const std::map<std::string, int> sizes{{"cubes", 28},  {"awkward", 8},        {"lines", 14},
-                                           {"latency", 8}, {"convolve kinds", 8}, {"convolve,latency", 12}};
+                                           {"latency", 8}, {"convolve kinds", 8}, {"convolve,latency", 12},
+                                           {"ranks", 12}};
     for (const auto& [suites, size] : sizes)
       EXPECT_EQ(std::ranges::count(run_bench(group, "--list --suite " + suites), '\n'), size) << suites;
     EXPECT_THAT(run_bench(group, "--list --suite awkward"), testing::HasSubstr("/1023x65551/axes1/"));
@@ -202,6 +213,48 @@ TEST_P(Bench, BadRequestsAreNamed) {
                  [&] { run_bench(group, "--shape 8x8 --job convolve --taps 3 --axes 0,1"); });
     expect_error(Status::invalid_argument, "axis", [&] { run_bench(group, "--shape 8x8 --axes 2"); });
     expect_error(Status::failure, "cannot write", [&] { run_bench(group, "--shape 8 --json /dev/null/a.json"); });
+  });
+}
+
+API_SUITE(RankFigures);
+
+TEST_P(RankFigures, SuiteComparesWithOneRankTheLeastBytesAndTheCufftEngine) {
+  on_ranks(4, [](MPI_Comm group) {
+    const Communicator world(group);
+    const Spec spec = targeted({{10, 14, 18}, Domain::real, Precision::f32});
+    const auto rig = rig_for(make_plan(group, spec));
+    std::vector<bench::Result> results;
+    for (bench::Case which : bench::suite_cases()) {
+      if (which.suite != "ranks" || which.domain != spec.domain || !bench::suits_ranks(which, 4, spec.options))
+        continue;
+      which.shape = spec.shape;
+      const bool is_slow = which.transport != Transport::peer;
+      if (is_slow) which.stand_in_shape = {8, 14, 18};
+      for (const bool shared : {false, true}) {
+        const bench::Result result = bench::run_on_ranks(which, {world, *rig, spec.options, 1, shared}, results);
+        results.push_back(result);
+        EXPECT_EQ(result.grid.columns, which.decomposition == Decomposition::slab ? 1 : 2);
+        EXPECT_EQ(result.least_wire_bytes, result.wire_bytes);
+        EXPECT_EQ(result.calls[0].timing.has_value(), !(shared && is_slow));
+        EXPECT_EQ(result.checked_against, shared && is_slow ? "direct sums on 8x14x18" : "direct sums");
+        EXPECT_EQ(result.baseline_kernel_ms.has_value(), on_gpu());
+        EXPECT_TRUE(result.one_rank_kernel_ms.has_value());
+        EXPECT_GT(result.kernel_ms, 0);
+        if (world.rank() == 0) bench::print_last_row(results);
+      }
+    }
+    EXPECT_EQ(results.size(), 4U);
+  });
+}
+
+TEST_P(Bench, TimelineShowsEachChunkAndANarrowWireIsJudgedAsSuch) {
+  on_ranks(2, [](MPI_Comm group) {
+    const std::string printed = run_bench(group,
+                                          "--shape 10x14x18 --transport mpi --chunks 2 --narrow-wire --timeline "
+                                          "--iterations 1 --backend " +
+                                              name_of(GetParam().backend));
+    if (rank_in(group) != 0) return;
+    EXPECT_THAT(printed, testing::ContainsRegex("[0-9] +[0-9.]+ +exchange [^\n]*\\(2/2\\)"));
   });
 }
 

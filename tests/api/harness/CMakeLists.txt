@@ -1,4 +1,5 @@
-add_library(fleetfft_mpi_test STATIC closed_forms.cpp convolver.cpp fixture.cpp main.cpp memory.cpp runner.cpp)
+add_library(fleetfft_mpi_test STATIC
+  closed_forms.cpp convolver.cpp fixture.cpp main.cpp memory.cpp runner.cpp streams.cpp)
 target_compile_definitions(fleetfft_mpi_test PUBLIC FLEETFFT_SANITIZED=$<BOOL:${FLEETFFT_SANITIZE}>)
 target_link_libraries(fleetfft_mpi_test PUBLIC fleetfft_test_support GTest::gmock)
 

@@ -22,7 +22,8 @@ inline std::ostream& operator<<(std::ostream& stream, const Target& target) { re
 
 inline constexpr Target kTargets[] = {{"host", Backend::host, Transport::mpi},
                                       {"cuda_nccl", Backend::cuda, Transport::nccl},
-                                      {"cuda_mpi", Backend::cuda, Transport::mpi}};
+                                      {"cuda_mpi", Backend::cuda, Transport::mpi},
+                                      {"cuda_peer", Backend::cuda, Transport::peer}};
 
 inline constexpr Kind kKinds[] = {Kind::dft,  Kind::dct1, Kind::dct2, Kind::dct3, Kind::dct4,
                                   Kind::dst1, Kind::dst2, Kind::dst3, Kind::dst4};

@@ -30,9 +30,12 @@ bool leaves_gaps(const Storage& storage) {
 }
 
 std::string text_of(const char* role, const Storage& storage) {
-  if (!leaves_gaps(storage) && !storage.split) return "";
-  return fmt::format(", {}{} at {} with strides [{}] and {}", storage.split ? "split " : "", role, storage.offset,
-                     fmt::join(storage.strides, ","), storage.field_stride);
+  std::string text = storage.box ? fmt::format(", {} box ", role) : "";
+  for (int axis = 0; storage.box && axis < kMaxAxes; ++axis)
+    text += fmt::format("[{},{})", (*storage.box)[axis].begin, (*storage.box)[axis].end);
+  if (!leaves_gaps(storage) && !storage.split) return text;
+  return text + fmt::format(", {}{} at {} with strides [{}] and {}", storage.split ? "split " : "", role,
+                            storage.offset, fmt::join(storage.strides, ","), storage.field_stride);
 }
 
 }  // namespace
@@ -46,6 +49,9 @@ std::string text_of(const Spec& spec) {
   if (!options.lengths.empty()) text += ", lengths " + name_of(options.lengths);
   if (!options.spectrum_lengths.empty()) text += ", modes " + name_of(options.spectrum_lengths);
   if (options.tensor_cores) text += ", tensor cores";
+  if (options.chunks > 1) text += fmt::format(", {} chunks", options.chunks);
+  if (options.narrow_wire) text += ", narrow wire";
+  if (options.engine == Engine::cufft) text += ", cufft engine";
   if (options.in_place) text += ", in place";
   if (options.overwrite_input) text += ", overwriting";
   if (options.caller_workspace) text += ", own workspace";

@@ -1,0 +1,33 @@
+add_executable(exchange_test
+  barrage.cpp boxes_test.cpp engine_test.cpp faults_test.cpp mixes_test.cpp ordering_test.cpp tilings.cpp wire_test.cpp)
+target_link_libraries(exchange_test PRIVATE fleetfft_mpi_test)
+if(FLEETFFT_CUDA)
+  target_sources(exchange_test PRIVATE pointers_test.cpp)
+endif()
+
+add_mpi_suite(exchange Mixes 8 host cuda_nccl cuda_peer cuda_mpi)
+add_mpi_suite(exchange Boxes 4 cuda_nccl cuda_peer)
+add_mpi_suite(exchange Boxes 7 host)
+add_mpi_suite(exchange CufftEngine 4 host cuda_nccl cuda_peer cuda_mpi)
+add_mpi_suite(exchange Streams 4 host cuda_nccl cuda_peer)
+add_mpi_suite(exchange Wire 4 host cuda_peer cuda_mpi)
+add_mpi_suite(exchange Endurance 2 host cuda_nccl cuda_peer cuda_mpi)
+# Each of their transforms waits for turns on the GPU, which any other process makes much longer.
+set_tests_properties(exchange.Endurance.cuda_peer exchange.Endurance.cuda_mpi PROPERTIES RUN_SERIAL TRUE)
+
+function(add_fault fault target)
+  add_test(NAME exchange.${fault}.${target}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fault_test.sh ${fault} ${FLEETFFT_LAUNCH} $<TARGET_FILE:exchange_test> ${target})
+  label_for_target(exchange.${fault}.${target} ${target})
+endfunction()
+
+foreach(target host cuda_peer cuda_nccl)
+  add_fault(Suspend ${target})
+  add_fault(Kill ${target})
+endforeach()
+add_fault(Crowd cuda_peer)
+
+set(FLEETFFT_EXCHANGE_DEADLINE 40 CACHE STRING "Seconds after which a GPU test of the exchanges counts as hung")
+get_property(gpu_tests DIRECTORY PROPERTY TESTS)
+list(FILTER gpu_tests INCLUDE REGEX "cuda")
+set_tests_properties(${gpu_tests} PROPERTIES ENVIRONMENT FLEETFFT_TEST_DEADLINE=${FLEETFFT_EXCHANGE_DEADLINE})
