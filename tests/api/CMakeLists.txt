@@ -39,6 +39,7 @@ add_mpi_suite(api OutsideMpi 2 host cuda_nccl cuda_peer FLAG --no-mpi-init)
 add_mpi_suite(api Smoke 2 host cuda_nccl cuda_peer)
 add_mpi_suite(api Typed 1 host cuda_mpi)
 add_mpi_suite(api Describe 4 host)
+limit_gpu_tests(cuda_peer)
 
 # It needs most of an 80 GB GPU.
 add_mpi_suite(api Huge 4 host cuda_mpi)

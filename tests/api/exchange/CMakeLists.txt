@@ -27,7 +27,4 @@ foreach(target host cuda_peer cuda_nccl)
 endforeach()
 add_fault(Crowd cuda_peer)
 
-set(FLEETFFT_EXCHANGE_DEADLINE 40 CACHE STRING "Seconds after which a GPU test of the exchanges counts as hung")
-get_property(gpu_tests DIRECTORY PROPERTY TESTS)
-list(FILTER gpu_tests INCLUDE REGEX "cuda")
-set_tests_properties(${gpu_tests} PROPERTIES ENVIRONMENT FLEETFFT_TEST_DEADLINE=${FLEETFFT_EXCHANGE_DEADLINE})
+limit_gpu_tests(cuda)

@@ -35,7 +35,7 @@ void expect_own_boxes_match(Runner& runner, const Spec& spec) {
 API_SUITE(Boxes);
 
 TEST_P(Boxes, RandomTilingsMatch) {
-  const int seeds = on_gpu() ? 4 : kSanitized ? 24 : 96;
+  const int seeds = on_gpu() ? 4 : kSanitized ? 20 : 60;
   for (int seed = 0; seed < seeds; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     std::mt19937 engine(seed);

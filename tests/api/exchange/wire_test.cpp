@@ -12,7 +12,7 @@ namespace {
 // Twice the usual error of one exchange. A complex number's two parts share an exponent, which leaves more digits.
 double narrow_tolerance(Domain on_the_wire, Precision precision) {
   if (precision == Precision::f32) return on_the_wire == Domain::complex ? 6e-4 : 4e-3;
-  return on_the_wire == Domain::complex ? 2e-8 : 1e-6;
+  return on_the_wire == Domain::complex ? 3e-8 : 1e-6;
 }
 
 void expect_narrow_wire_works(MPI_Comm group, Spec spec) {

@@ -21,3 +21,11 @@ function(add_mpi_suite area suite ranks)
     label_for_target(${area}.${suite}.${target} ${target})
   endforeach()
 endfunction()
+
+# Gives this folder's GPU tests that match `pattern` a short deadline, so that a hang costs little of a GPU's time.
+set(FLEETFFT_GPU_DEADLINE 40 CACHE STRING "Seconds after which a short GPU test counts as hung")
+function(limit_gpu_tests pattern)
+  get_property(tests DIRECTORY PROPERTY TESTS)
+  list(FILTER tests INCLUDE REGEX ${pattern})
+  set_tests_properties(${tests} PROPERTIES ENVIRONMENT FLEETFFT_TEST_DEADLINE=${FLEETFFT_GPU_DEADLINE})
+endfunction()
