@@ -120,18 +120,16 @@ CallerArrays caller_arrays(const Problem& problem, Grid grid, int rank) {
   return arrays;
 }
 
-bool lines_stay_put(const Problem& problem, const CallerArrays& arrays) {
-  const LocalArray& field = arrays.field;
-  const LocalArray& spectrum = arrays.spectrum;
+bool lines_stay_put(const Problem& problem, const LocalArray& a, const LocalArray& b) {
   for (int axis = 0; axis < problem.axes; ++axis) {
-    const bool same_stride =
-        field.strides[axis] * field.element_bytes() == spectrum.strides[axis] * spectrum.element_bytes();
-    const bool stays = axis == problem.real_axis
-                           ? field.strides[axis] == 1 && spectrum.strides[axis] == 1
-                           : field.box[axis] == spectrum.box[axis] && (same_stride || field.box[axis].size() == 1);
+    const bool same_stride = a.strides[axis] * a.element_bytes() == b.strides[axis] * b.element_bytes();
+    const bool stays = axis == problem.real_axis && a.real != b.real
+                           ? a.strides[axis] == 1 && b.strides[axis] == 1
+                           : a.box[axis] == b.box[axis] && (same_stride || a.box[axis].size() == 1);
     if (!stays) return false;
   }
-  return field.origin * field.element_bytes() == spectrum.origin * spectrum.element_bytes();
+  return a.origin * a.element_bytes() == b.origin * b.element_bytes() && a.scalar_bytes == b.scalar_bytes &&
+         a.split == b.split;
 }
 
 Layout public_layout(const Problem& problem, const LocalArray& array, bool is_spectrum) {

@@ -34,8 +34,8 @@ struct CallerArrays {
 // Refuses strides under which two points share a place.
 CallerArrays caller_arrays(const Problem& problem, Grid grid, int rank);
 
-// Whether each line's spectrum would replace that line and no other, were the two arrays one buffer.
-bool lines_stay_put(const Problem& problem, const CallerArrays& arrays);
+// Whether each line of one array would replace that line of the other and no more, were they one buffer.
+bool lines_stay_put(const Problem& problem, const LocalArray& a, const LocalArray& b);
 
 Layout public_layout(const Problem& problem, const LocalArray& array, bool is_spectrum);
 

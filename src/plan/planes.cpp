@@ -30,7 +30,7 @@ Index strip_width(Index count, double column_bytes, double wanted_bytes, int ele
 }  // namespace
 
 std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second, const LocalArray& between,
-                                        const DeviceLimits& limits) {
+                                        const DeviceLimits& limits, bool needs_ring) {
   const auto of_l2 = [&](double share) { return share * static_cast<double>(limits.l2_bytes); };
   const auto bytes = static_cast<double>(between.bytes);
   if (first.is_pointwise() || second.is_pointwise() || first.library || bytes <= of_l2(tuning::kL2Share)) return {};
@@ -52,10 +52,11 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
     if (groups.strip_width != 0) groups.planes = columns / groups.strip_width;
   }
   const double plane_bytes = bytes / static_cast<double>(groups.planes);
-  if (plane_bytes > of_l2(tuning::kL2Share)) return {};
+  const bool fits = plane_bytes <= of_l2(tuning::kL2Share);
+  if (!fits && !needs_ring) return {};
   groups.planes_a_group = std::max<Index>(1, static_cast<Index>(of_l2(tuning::kGroupShare) / plane_bytes));
   groups.group_bytes = static_cast<double>(groups.planes_a_group) * plane_bytes;
-  groups.most_lag_bytes = of_l2(tuning::kPlaneAndLagShare) - plane_bytes;
+  groups.most_lag_bytes = of_l2(tuning::kPlaneAndLagShare) - (fits ? plane_bytes : 0);
   return groups;
 }
 

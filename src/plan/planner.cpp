@@ -53,7 +53,7 @@ class Planner {
     const bool forward = direction == Direction::forward;
     input_ = callers_view(forward ? arrays.field : arrays.spectrum, Space::input, Space::input_imaginary);
     output_ = callers_view(forward ? arrays.spectrum : arrays.field, Space::output, Space::output_imaginary);
-    lines_stay_put_ = !problem.in_place || lines_stay_put(problem, arrays);
+    lines_stay_put_ = !problem.in_place || lines_stay_put(problem, arrays.field, arrays.spectrum);
     sweeps_ = problem.engine == Engine::cufft ? library_sweeps(problem, strategy, direction)
                                               : make_sweeps(problem, strategy, direction, arrays.field);
     if (sweeps_.size() == 1 && !first_may_write_output())
@@ -110,7 +110,9 @@ class Planner {
         hop.transpose.emplace(problem_, strategy_, sweeps_[sweep], next, rank_);
       } else if ((sweep == 0 || !hops_[sweep - 1].shares_pass_with_next) &&
                  (sweep > 0 || lines_stay_put_ || will_exchange())) {
-        const auto groups = plane_groups(sweeps_[sweep], next, dense_array(next.before, rank_), strategy_.limits);
+        const LocalArray between = dense_array(next.before, rank_);
+        const bool needs_ring = feeds_peers(sweep + 1) && between.bytes > output_.array.bytes;
+        const auto groups = plane_groups(sweeps_[sweep], next, between, strategy_.limits, needs_ring);
         hop.shares_pass_with_next = groups.has_value();
         hop.groups = groups.value_or(PlaneGroups{});
       }
@@ -130,6 +132,11 @@ class Planner {
                                       can_overlap(transpose, sweeps_[sweep + 1].axis, sweeps_[taker].axis) &&
                                       (eagerness_ == Eagerness::always || (eagerness_ != Eagerness::never && !is_fed));
     }
+  }
+
+  bool feeds_peers(int sweep) const {
+    return sweep < last() && exchange_between(sweeps_[sweep].after, sweeps_[sweep + 1].before) &&
+           Transpose(problem_, strategy_, sweeps_[sweep], sweeps_[sweep + 1], rank_).is_by_peers();
   }
 
   // Then the first pass leaves the output alone.
@@ -210,7 +217,12 @@ class Planner {
       case Rest::temporary:
         break;
     }
-    return {array, {scratch_.take(array.bytes, {moment(sweep), last_read(sweep + 1)}, array.scalar_bytes)}};
+    // The first sweep may write over the lines that it reads, at the start of the buffer that is idle after it.
+    const bool replaces_input = problem_.in_place && sweep == 0 && !hops_[0].transpose &&
+                                !hops_[0].shares_pass_with_next && sweeps_[0].in_place &&
+                                lines_stay_put(problem_, input_.array, array);
+    const Lifetime lifetime{replaces_input ? 1 : moment(sweep), last_read(sweep + 1)};
+    return {array, {scratch_.take(array.bytes, lifetime, array.scalar_bytes)}};
   }
 
   // Peers must know where to store, so exchanges take turns in two slots whose size is the same on every rank.

@@ -1,4 +1,8 @@
 // Arrays that fill a GPU, checked whole against closed forms. The host runs small ones of the same form.
+#ifdef FLEETFFT_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
 #include "tests/api/harness/closed_forms.hpp"
 #include "tests/api/harness/fixture.hpp"
 
@@ -11,7 +15,18 @@ Spec single_precision(const Shape& shape, const Options& options = {}) {
   return {shape, Domain::complex, Precision::f32, options};
 }
 
-API_SUITE(Huge);
+class Huge : public ApiTest {
+ protected:
+  void SetUp() override {
+    ApiTest::SetUp();
+#ifdef FLEETFFT_CUDA
+    cudaDeviceProp gpu{};
+    if (on_gpu() && cudaGetDeviceProperties(&gpu, 0) == cudaSuccess && gpu.totalGlobalMem < std::size_t{60} << 30)
+      GTEST_SKIP() << "needs a GPU with 60 GiB";
+#endif
+  }
+};
+INSTANTIATE_FOR_TARGETS(Huge);
 
 TEST_P(Huge, BatchedInverseIsScaledPast31Bits) {
   const Options options{.fields = 3, .in_place = true, .directions = Directions::inverse};
