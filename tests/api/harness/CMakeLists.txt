@@ -1,4 +1,5 @@
-add_library(fleetfft_mpi_test STATIC closed_forms.cpp convolver.cpp fixture.cpp main.cpp memory.cpp runner.cpp)
+add_library(fleetfft_mpi_test STATIC
+  closed_forms.cpp convolver.cpp fixture.cpp main.cpp memory.cpp runner.cpp streams.cpp)
 target_compile_definitions(fleetfft_mpi_test PUBLIC FLEETFFT_SANITIZED=$<BOOL:${FLEETFFT_SANITIZE}>)
 target_link_libraries(fleetfft_mpi_test PUBLIC fleetfft_test_support GTest::gmock)
 
@@ -19,4 +20,12 @@ function(add_mpi_suite area suite ranks)
       COMMAND ${FLEETFFT_LAUNCH} ${ranks} $<TARGET_FILE:${area}_test> --gtest_filter=${suite}.*/${target} ${given_FLAG})
     label_for_target(${area}.${suite}.${target} ${target})
   endforeach()
+endfunction()
+
+# Gives this folder's GPU tests that match `pattern` a short deadline, so that a hang costs little of a GPU's time.
+set(FLEETFFT_GPU_DEADLINE 40 CACHE STRING "Seconds after which a short GPU test counts as hung")
+function(limit_gpu_tests pattern)
+  get_property(tests DIRECTORY PROPERTY TESTS)
+  list(FILTER tests INCLUDE REGEX ${pattern})
+  set_tests_properties(${tests} PROPERTIES ENVIRONMENT FLEETFFT_TEST_DEADLINE=${FLEETFFT_GPU_DEADLINE})
 endfunction()
