@@ -124,7 +124,7 @@ def measure(run: Run, options: argparse.Namespace) -> Row:
         return row | {"failure": f"fleetfft saw {record['ranks']} of {run.ranks} ranks; use the launcher of its MPI"}
     points = math.prod(run.shape)
     row["gflops"] = 5e-6 * points * math.log2(points) / record["ms"]
-    return row | {column: record.get(column) for column in BENCH_COLUMNS} | {"bench": record}
+    return row | {column: record[column] for column in BENCH_COLUMNS} | {"bench": record}
 
 
 def set_efficiencies(rows: list[Row]) -> None:

@@ -50,7 +50,8 @@ class ScalingStudy(unittest.TestCase):
                 self.assertIsNone(row["failure"])
                 self.assertIs(row["ranks_share_a_gpu"], False)
                 self.assertLess(row["error"], 1e-6)
-        self.assertIn("grid 2x2", rows[3]["plan"])
+        self.assertEqual((rows[3]["grid"], rows[3]["transport"], rows[3]["engine"]), ("2x2", "mpi", "fleetfft"))
+        self.assertGreater(rows[3]["exchange_ms"], 0)
         self.assertAlmostEqual(rows[1]["efficiency"], rows[0]["ms"] / (4 * rows[1]["ms"]))
         self.assertEqual(rows[5]["efficiency"], 1)
 
