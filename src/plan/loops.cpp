@@ -65,7 +65,12 @@ class SweepLowering {
 
  private:
   bool has_pieces() const { return !memory_[kIn].pieces.empty() || !memory_[kOut].pieces.empty(); }
-  bool is_outer(const Loop& loop) const { return loop.axis != kDigit && loop.axis < sweep_.axis; }
+  // A loop whose stride on one side depends on the piece.
+  bool is_outer(const Loop& loop, Side side) const {
+    return !memory_[side].pieces.empty() && loop.axis != kDigit && loop.axis < views_[side].cut_axis;
+  }
+  // Pieces that follow each other across the lines, not along them.
+  bool is_cut_across(Side side) const { return !memory_[side].pieces.empty() && views_[side].cut_axis != sweep_.axis; }
 
   void describe_port(Side side) {
     const LocalArray& array = views_[side].array;
@@ -77,7 +82,7 @@ class SweepLowering {
     port.length = sweep_.axis == kByBoxes ? 1 : static_cast<int>(array.box[sweep_.axis].size());
     port.pieces = static_cast<int>(memory_[side].pieces.size());
     port.uneven = !memory_[side].owners.empty();
-    strides_[side] = views_[side].port_strides(sweep_.axis);
+    strides_[side] = views_[side].port_strides();
     if (sweep_.paired[side]) {
       read_pairs(side, sweep_.axis);
       port.length /= 2;
@@ -121,6 +126,8 @@ class SweepLowering {
                           sweep_.axis_turns[axis],
                           sweep_.axis_filters[axis],
                           axis});
+        for (const Side side : {kIn, kOut})
+          loops_.back().positions[side] = is_cut_across(side) && axis == views_[side].cut_axis;
         arguments_.first.turn += box_[axis].begin * sweep_.axis_turns[axis];
         continue;
       }
@@ -153,7 +160,8 @@ class SweepLowering {
     std::vector<Loop> merged;
     for (Loop loop : loops_) {
       if (!merged.empty() && merged.back().steps_like(loop.coarser(loop.count)) &&
-          (!has_pieces() || is_outer(merged.back()) == is_outer(loop))) {
+          is_outer(merged.back(), kIn) == is_outer(loop, kIn) &&
+          is_outer(merged.back(), kOut) == is_outer(loop, kOut)) {
         loop.count *= merged.back().count;
         merged.pop_back();
       }
@@ -193,14 +201,16 @@ class SweepLowering {
              problem_.axis_name(sweep_.axis));
     const Loop& fastest = loops_.back();
     port.unit_stride = stride == 1;
-    port.mapping.along_points =
-        fastest.count == 1 || (port.pieces != 0 && is_outer(fastest)) || stride < fastest.offsets[side];
-    if (port.pieces != 0)
-      port.outer_loops =
-          static_cast<int>(std::count_if(loops_.begin(), loops_.end(), [&](auto& l) { return is_outer(l); }));
+    port.mapping.along_points = fastest.count == 1 || is_outer(fastest, side) || stride < fastest.offsets[side];
+    port.outer_loops =
+        static_cast<int>(std::count_if(loops_.begin(), loops_.end(), [&](auto& l) { return is_outer(l, side); }));
     arguments_.ports[side].point_stride = stride;
     arguments_.ports[side].wrap_offset = port.length * axis_stride;
     arguments_.first.offsets[side] = port.first_position * axis_stride;
+    if (!is_cut_across(side)) return;
+    port.length = static_cast<int>(box_[views_[side].cut_axis].size());  // a position is then the line's place
+    port.point_step = 0;
+    port.shifted = 1;
   }
 
   const Problem& problem_;

@@ -27,9 +27,9 @@ SweepFacts facts_of(const Pass& pass, int index) {
   SweepFacts facts{.lines = static_cast<int>(std::bit_ceil(std::min(arguments.lines, kPlentyOfLines)))};
   for (const Side side : {kIn, kOut}) {
     const bool rows = recipe.ports[side].mapping.along_points != 0;
+    const bool cut_along = recipe.ports[side].pieces != 0 && recipe.ports[side].point_step != 0;
     const Index stride = rows ? recipe.ports[side].length : arguments.ports[side].point_stride;
-    const Index pitch =
-        rows && recipe.ports[side].pieces == 0 ? arguments.loops[recipe.loops - 1].step.offsets[side] : stride;
+    const Index pitch = rows && !cut_along ? arguments.loops[recipe.loops - 1].step.offsets[side] : stride;
     const int bytes = access_bytes(recipe.ports[side], pass.recipe.real_bytes);
     facts.alignments[side] = static_cast<int>(std::gcd(pitch * bytes, kLineBytes));
   }

@@ -19,6 +19,7 @@ enum class Rest {
   temporary,  // a new array, or an exchange's buffers
   source,     // where the sweep read it
   output,     // already in the caller's output, on which every later sweep works in place
+  messages,   // already in the pieces that the next sweep sends, and on which it works in place
   ring,       // a few planes at a time, in L2
 };
 
@@ -173,11 +174,26 @@ class Planner {
     return before.rest != Rest::ring && (!before.transpose || before.transpose->arrives_whole());
   }
 
+  // Each line of the first sweep of a shared pass then lies in one piece. Stores to peers must cross the wire only
+  // once.
+  bool can_rest_in_messages(int sweep) const {
+    if (!hops_[sweep].shares_pass_with_next || !hops_[sweep + 1].transpose || is_by_peers(hops_[sweep + 1]))
+      return false;
+    const Sweep& first = sweeps_[sweep];
+    return keeps_array(sweep + 1) && sweeps_[sweep + 1].axis < first.axis &&
+           first.recipe.points == first.recipe.dft_length && first.recipe.ports[kOut].window == 0 &&
+           !first.paired[kOut];
+  }
+
   void choose_rests() {
     for (int sweep = last() - 1; sweep >= 0 && can_rest_in_output(sweep); --sweep) hops_[sweep].rest = Rest::output;
     for (int sweep = 0; sweep < last(); ++sweep) {
       Hop& hop = hops_[sweep];
       if (hop.rest == Rest::output) continue;
+      if (can_rest_in_messages(sweep)) {
+        hop.rest = Rest::messages;
+        continue;
+      }
       // Planes that the second sweep does not overwrite would be written back to memory for nothing.
       if (hop.shares_pass_with_next && hop.groups.strip_width == 0 && !can_rest_in_source(sweep + 1)) {
         hop.rest = Rest::ring;
@@ -214,6 +230,8 @@ class Planner {
         const LocalArray ring = ring_array(array, problem_.axes - 1, strategy_.limits, hops_[sweep].groups);
         return {ring, {scratch_.take(ring.bytes, {moment(sweep), moment(sweep)}, ring.scalar_bytes)}};
       }
+      case Rest::messages:
+        return {};  // known once the exchange is placed
       case Rest::temporary:
         break;
     }
@@ -255,6 +273,8 @@ class Planner {
       Transpose::Placed placed =
           hop.transpose->place(scratch_.take(hop.transpose->send_bytes(), sending, rest.array.scalar_bytes), rest);
       hop.views[kOut] = std::move(placed.stored);
+      if (sweep > 0 && hops_[sweep - 1].rest == Rest::messages)
+        hops_[sweep - 1].views[kOut] = hop.views[kIn] = hop.views[kOut];
       next.views[kIn] = std::move(placed.loaded);
       hop.exchange = std::move(placed.exchange);
     }
@@ -267,7 +287,7 @@ class Planner {
     const bool packs = hops_[sweep].transpose.has_value();
     std::vector<SweepJob> jobs;
     for (const View& message : views[packs ? kOut : kIn]) {
-      const View part = views[packs ? kIn : kOut][0].part(message.array.box, kByBoxes);
+      const View part = views[packs ? kIn : kOut][0].part(message.array.box);
       jobs.push_back({&sweeps_[sweep], {packs ? part : message, packs ? message : part}});
     }
     return jobs;

@@ -82,7 +82,7 @@ class StepWriter {
           Box box = view.array.box;
           box[axis] = {begin, begin + own.size()};
           if (is_ring) view.array.box = box;
-          view = view.part(box, jobs[index].sweep->axis);
+          view = view.part(box);
         }
       }
     }

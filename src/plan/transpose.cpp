@@ -29,6 +29,7 @@ void add_piece(std::vector<View>& views, const LocalArray& array, int axis, cons
     part.strides = dense_strides(extents_of(box));
     views.push_back({part, {location}});
   } else {
+    views[0].cut_axis = axis;
     PortMemory& memory = views[0].memory;
     if (is_apart) memory.own = location;
     const Index start = is_apart ? 0 : (location.offset - memory.base.offset) / array.element_bytes();

@@ -9,11 +9,12 @@ namespace fleetfft {
 struct View {
   LocalArray array;
   PortMemory memory;
+  int cut_axis = 0;  // along which the pieces follow each other
 
-  // For a sweep along `axis`. With pieces, the strides of slower axes are those of a piece with one point a line.
-  Strides port_strides(int axis) const;
-  // The same memory, for a smaller box. With pieces, only axes slower than the sweep's may shrink.
-  View part(const Box& box, int axis) const;
+  // With pieces, the strides of axes slower than the cut one are those of a piece that is one point long.
+  Strides port_strides() const;
+  // The same memory, for a smaller box. With pieces, only axes slower than the cut one may shrink.
+  View part(const Box& box) const;
 };
 
 }  // namespace fleetfft

@@ -94,8 +94,14 @@ class RankCheck {
     const int last = pass.recipe.sweep_count - 1;
     read(footprints_of(pass, 0, kIn, rank_)[rank_], pass.stage);
     if (last == 1) {
-      require(footprints_of(pass, 0, kOut, rank_) == footprints_of(pass, 1, kIn, rank_), "a pass's sweeps do not meet");
-      write(footprints_of(pass, 0, kOut, rank_)[rank_], Contents::kNothing);
+      // Where the pieces cut across the first sweep's lines, it must have the second's own.
+      const bool cut_across = pass.recipe.sweeps[0].ports[kOut].point_step == 0;
+      std::map<int, Footprint> between = footprints_of(pass, 1, kIn, rank_);
+      require(cut_across ? pass.memory[0][kOut].base == pass.memory[1][kIn].base &&
+                               pass.memory[0][kOut].own == pass.memory[1][kIn].own
+                         : footprints_of(pass, 0, kOut, rank_) == between,
+              "a pass's sweeps do not meet");
+      write(between[rank_], Contents::kNothing);
     }
     std::map<int, Footprint> written = footprints_of(pass, last, kOut, rank_);
     write(written[rank_], pass.stage + 1);
@@ -129,6 +135,7 @@ class RankCheck {
 
   // A sweep may replace an array where it lies. A padded real array ends up to one complex number before its spectrum.
   bool is_in_place(const Footprint& a, const Footprint& b) const {
+    if (a == b) return true;
     return a.size() == 1 && b.size() == 1 && a[0].begin == b[0].begin &&
            std::abs(a[0].end - b[0].end) <=
                (problem_.in_place && problem_.real ? 2 * scalar_bytes(problem_.precision) : 0);

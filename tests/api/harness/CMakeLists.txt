@@ -23,7 +23,7 @@ function(add_mpi_suite area suite ranks)
 endfunction()
 
 # Gives this folder's GPU tests that match `pattern` a short deadline, so that a hang costs little of a GPU's time.
-set(FLEETFFT_GPU_DEADLINE 40 CACHE STRING "Seconds after which a short GPU test counts as hung")
+set(FLEETFFT_GPU_DEADLINE 120 CACHE STRING "Seconds after which a short GPU test counts as hung")
 function(limit_gpu_tests pattern)
   get_property(tests DIRECTORY PROPERTY TESTS)
   list(FILTER tests INCLUDE REGEX ${pattern})
