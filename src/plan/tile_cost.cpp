@@ -35,9 +35,10 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   lay_out_tile(sweep, factoring, abreast, line_rounds, element_bytes);
   threads = round_up(factoring.lanes * abreast, kWarp);
   const int data = sweep.points_a_thread() * element_bytes / 4;
+  const int in_butterflies = factoring.points_a_thread * line_rounds * element_bytes / 4;
   const bool is_plain = sweep.operation == kernels::Operation::dft && sweep.tensor_cores == 0;
   const int spare = pass.sweep_count == 2 ? kSpareRegisters : is_plain ? 0 : kSpareRegisters / 2;
-  registers = std::max(data + kFewestSpareRegisters, data * 3 / 2 + spare);
+  registers = std::max(data + kFewestSpareRegisters, in_butterflies * 3 / 2 + spare);
   shared_bytes = sweep.lines * sweep.pitch * element_bytes;
   tile_bytes = std::min(sweep.lines, facts.lines) * sweep.points * element_bytes;
   tiles = kernels::divide_up(facts.lines, sweep.lines);

@@ -74,7 +74,7 @@ inline constexpr double kDoubleInstruction = 0.7;
 // For each time that two tiles an SM exceed those there are.
 inline constexpr double kIdleSmCost = 0.1;
 
-// A thread needs half as many registers again as its points fill, and these; with fewer it spills.
+// A thread needs half as many registers again as its butterflies' points fill, and these; with fewer it spills.
 inline constexpr int kSpareRegisters = 16;  // in a shared pass; a lone DFT needs none, and other sweeps half
 inline constexpr int kFewestSpareRegisters = 24;
 inline constexpr int kMostDataRegisters = 128;
