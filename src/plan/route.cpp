@@ -88,15 +88,18 @@ class RouteBuilder {
 double cost_of(const Problem& problem, Grid grid, const std::vector<int>& nodes) {
   constexpr double kPassesInNode = 4;
   constexpr double kPassesBetweenNodes = 30;
+  constexpr double kPointsAMessage = 2e5;  // what a pass moves in about a microsecond
+  constexpr int kMessagesAtOnce = 32;
   const Route route = make_route(problem, grid, Direction::forward);
   double cost = grid.columns > 1 ? static_cast<double>(route.front().after.distribution.box_of(0).points()) : 0;
   for (std::size_t index = 0; index < route.size(); ++index) {
     const Distribution& spread = route[index].after.distribution;
-    double passes = 1;
-    if (index + 1 < route.size() && exchange_between(route[index].after, route[index + 1].before))
-      passes +=
-          stays_in_nodes(grid, spread.dimension_of(route[index + 1].axis), nodes) ? kPassesInNode : kPassesBetweenNodes;
-    cost += passes * static_cast<double>(spread.box_of(0).points());
+    const auto share = static_cast<double>(spread.box_of(0).points());
+    cost += share;
+    if (index + 1 == route.size() || !exchange_between(route[index].after, route[index + 1].before)) continue;
+    const int dimension = spread.dimension_of(route[index + 1].axis);
+    cost += share * (stays_in_nodes(grid, dimension, nodes) ? kPassesInNode : kPassesBetweenNodes);
+    cost += kPointsAMessage * std::max(0, spread.parts(dimension) - kMessagesAtOnce);
   }
   return cost;
 }

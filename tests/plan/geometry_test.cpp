@@ -47,9 +47,10 @@ Grid grid_for(const Shape& shape, int ranks, Decomposition decomposition = Decom
   return choose_grid(make_problem(shape, Domain::complex, Precision::f32, {}), ranks, decomposition, {});
 }
 
-TEST(ChooseGrid, TakesSlabsWhileTheyKeepEveryRankBusy) {
+TEST(ChooseGrid, TakesSlabsWhileTheyKeepRanksBusyAndMessagesLarge) {
   EXPECT_EQ(grid_for({512, 512, 512}, 8), (Grid{8, 1}));
-  EXPECT_EQ(grid_for({512, 512, 512}, 512), (Grid{512, 1}));
+  EXPECT_EQ(grid_for({8192, 8192, 8192}, 512), (Grid{512, 1}));
+  EXPECT_EQ(grid_for({512, 512, 512}, 512), (Grid{32, 16}));  // slabs would send 4 KiB messages
   EXPECT_EQ(grid_for({512, 512, 512}, 4096), (Grid{64, 64}));
   EXPECT_EQ(grid_for({1, 512, 512}, 8), (Grid{1, 8}));
 }
