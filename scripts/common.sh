@@ -7,9 +7,15 @@ has_command() { command -v "$1" >/dev/null; }
 has_header() { compgen -G "/usr/include/$1" >/dev/null || compgen -G "/usr/local/include/$1" >/dev/null; }
 has_mpi() { has_command mpirun && echo '#include <mpi.h>' | mpicc -E -x c - >/dev/null 2>&1; }
 has_hdf5() { has_header hdf5.h || has_header 'hdf5/*/hdf5.h'; }
-# The system's Python comes first, as in tests/apps/CMakeLists.txt: Debian's packages install for that one.
-system_python() { PATH=/usr/bin:$PATH python3 "$@"; }
-has_python_module() { system_python -c "import $1" 2>/dev/null; }
+# Prints the Python that has a module: the user's own, or the system's, for which Debian's packages install.
+python_with() {
+  local python
+  for python in python3 /usr/bin/python3; do
+    if "$python" -c "import $1" 2>/dev/null; then command -v "$python" && return; fi
+  done
+  return 1
+}
+has_python_module() { python_with "$1" >/dev/null; }
 has_gpu() { nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null; }
 
 missing_packages=()

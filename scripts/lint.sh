@@ -24,7 +24,7 @@ matching '\.(cpp|hpp|cu|cuh)$' | each clang-format-14 --dry-run --Werror
 if [[ -n $(matching '\.py$') ]]; then
   venv=build/lint-venv
   if ! cmp --quiet scripts/lint_requirements.txt $venv/requirements.txt; then
-    system_python -m venv $venv
+    "$(python_with ensurepip)" -m venv $venv
     $venv/bin/pip install --quiet --requirement scripts/lint_requirements.txt
     cp scripts/lint_requirements.txt $venv/requirements.txt
   fi

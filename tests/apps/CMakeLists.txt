@@ -17,7 +17,7 @@ add_executable(command_tests
 target_link_libraries(command_tests PRIVATE fleetfft_cli fleetfft_test_command GTest::gtest_main)
 gtest_discover_tests(command_tests TEST_PREFIX command. DISCOVERY_MODE PRE_TEST)
 
-find_program(FLEETFFT_PYTHON python3 HINTS /usr/bin REQUIRED)
+find_program(FLEETFFT_PYTHON python3 REQUIRED)
 add_test(NAME scaling_study
   COMMAND ${FLEETFFT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/scaling_study_test.py $<TARGET_FILE:fleetfft_command>)
 set_tests_properties(scaling_study PROPERTIES SKIP_RETURN_CODE 77)
