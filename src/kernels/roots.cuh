@@ -47,19 +47,22 @@ struct Roots {
   constexpr Roots() {
     const Wide angle = Wide{-6.283185307179586, -2.4492935982947064e-16} / N;
     const Wide minus_one{-1};
-    Wide first[2];
+    Wide cosine{0};
+    Wide sine{0};
     Wide term{1};
-    for (int power = 0; power < 40; ++power) {
-      first[power % 2] = first[power % 2] + term;
-      term = term * angle / (power % 2 == 0 ? power + 1 : -power - 1);
+    for (int power = 0; power < 40; power += 2) {
+      cosine = cosine + term;
+      term = term * angle / (power + 1);
+      sine = sine + term;
+      term = term * angle / (-power - 2);
     }
     Wide x{1};
-    Wide y;
+    Wide y{0};
     for (int k = 0; k < N; ++k) {
       re[k] = 4 * k % N == 0 && 2 * k % N != 0 ? 0 : x.high;
       im[k] = 2 * k % N == 0 ? 0 : y.high;
-      const Wide next = x * first[0] + y * first[1] * minus_one;
-      y = x * first[1] + y * first[0];
+      const Wide next = x * cosine + y * sine * minus_one;
+      y = x * sine + y * cosine;
       x = next;
     }
   }
