@@ -13,6 +13,7 @@ namespace {
 
 std::atomic<const char*> unfinished_path = nullptr;
 std::atomic<const char*> present_stage = nullptr;
+struct sigaction earlier_actions[NSIG];  // MPI's network libraries may have handlers of their own, which run after ours
 
 // One write, with no allocation or lock, since a signal may have interrupted either.
 void report(std::string_view stage) {
@@ -30,14 +31,17 @@ void report(std::string_view stage) {
 void tidy_and_die(int signal) {
   if (const char* stage = present_stage.exchange(nullptr); stage != nullptr && signal == SIGTERM) report(stage);
   if (const char* path = unfinished_path.load()) unlink(path);
-  std::signal(signal, SIG_DFL);
+  sigaction(signal, &earlier_actions[signal], nullptr);
   std::raise(signal);
 }
 
 void catch_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto earlier = std::signal(signal, tidy_and_die);
-    if (earlier != SIG_DFL) std::signal(signal, earlier);  // as under nohup
+    struct sigaction earlier {};
+    sigaction(signal, nullptr, &earlier);
+    if (earlier.sa_handler == tidy_and_die || earlier.sa_handler == SIG_IGN) continue;  // the latter as under nohup
+    earlier_actions[signal] = earlier;
+    std::signal(signal, tidy_and_die);
   }
 }
 

@@ -39,6 +39,7 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   const bool is_plain = sweep.operation == kernels::Operation::dft && sweep.tensor_cores == 0;
   const int spare = pass.sweep_count == 2 ? kSpareRegisters : is_plain ? 0 : kSpareRegisters / 2;
   registers = std::max(data + kFewestSpareRegisters, in_butterflies * 3 / 2 + spare);
+  if (sweep.tensor_cores != 0) registers += kMatrixRegisters;
   shared_bytes = sweep.lines * sweep.pitch * element_bytes;
   tile_bytes = std::min(sweep.lines, facts.lines) * sweep.points * element_bytes;
   tiles = kernels::divide_up(facts.lines, sweep.lines);
