@@ -20,25 +20,20 @@ extern "C" int __cudaPushCallConfiguration(unsigned blocks, unsigned threads);
 #define __launch_bounds__(...)
 #define __shared__
 
-struct float2 {
-  float x, y;
+struct uint2 {
+  unsigned x, y;
 };
-struct double2 {
-  double x, y;
-};
-struct int4 {
-  int x, y, z, w;
+struct uint4 {
+  unsigned x, y, z, w;
 };
 struct uint3 {
   unsigned x, y, z;
 };
-constexpr uint3 threadIdx{}, blockIdx{}, gridDim{};
+extern __device__ const uint3 threadIdx, blockIdx, gridDim;
 
 __device__ void __syncthreads();
 __device__ void __syncwarp();
-__device__ void __threadfence();
-__device__ void __nanosleep(unsigned);
-__device__ unsigned atomicAdd(unsigned*, unsigned);
+__device__ unsigned atomicInc(unsigned*, unsigned);
 __device__ double atomicAdd(double*, double);
 __device__ double __shfl_down_sync(unsigned, double, int);
 

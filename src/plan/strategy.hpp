@@ -13,7 +13,7 @@ struct DeviceLimits {
   int shared_bytes_a_block = 227 << 10;
   int shared_bytes_an_sm = 228 << 10;
 
-  auto operator<=>(const DeviceLimits&) const = default;
+  auto operator<=>(const DeviceLimits&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 // How to solve a Problem.

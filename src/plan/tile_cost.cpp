@@ -46,12 +46,13 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
 
   for (const auto side : {kIn, kOut}) add_accesses(sweep, side, pass.real_bytes, facts.alignments[side], terms);
   const int staged = sweep.ports[kIn].staged + sweep.ports[kOut].staged;
+  const int dfts = sweep.stages / sweep.stages_a_dft();
   const double half = sweep.ports[kIn].encoding == kernels::Encoding::half ? 2 : 1;
   const double idle = static_cast<double>(threads) / (factoring.lanes * abreast) * tiles * sweep.lines / facts.lines;
-  const double instructions = factoring.instructions * sweep.stages / sweep.stages_a_dft() + 5 * staged;
+  const double instructions = factoring.instructions * dfts + 5 * staged;
   terms[kInstructions] =
       instructions * idle * half * (pass.real_bytes == 8 ? tuning::kDoubleInstruction : 1) / tuning::kPassInstructions;
-  terms[kSharedTrips] = (sweep.stages - sweep.stages / sweep.stages_a_dft() + staged) * half;
+  terms[kSharedTrips] = (sweep.stages - dfts + staged) * half;
   if (sweep.mapping.along_points != 0 && !std::has_single_bit<unsigned>(factoring.lanes) &&
       factoring.lanes * element_bytes % kLineBytes != 0)
     terms[kRaggedTrips] = terms[kSharedTrips];

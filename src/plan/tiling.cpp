@@ -19,7 +19,6 @@ using kernels::divide_up;
 using kernels::kIn;
 using kernels::kOut;
 using kernels::PassRecipe;
-using kernels::round_up;
 using kernels::SweepRecipe;
 
 constexpr int kMostThreads = 1024;

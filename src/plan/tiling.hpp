@@ -12,7 +12,7 @@ struct SweepFacts {
   std::array<int, 2> alignments{};  // by side: the power of two, up to 128 bytes, on which every line's runs start
   int lines = 0;                    // rounded up to a power of two, and capped where more makes no difference
 
-  auto operator<=>(const SweepFacts&) const = default;
+  auto operator<=>(const SweepFacts&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 // Completes a recipe whose operations, lengths and ports are set: radices, tiles, threads and cache hints.

@@ -16,7 +16,7 @@ struct Interval {
   Index begin;
   Index end;
 
-  auto operator<=>(const Interval&) const = default;
+  auto operator<=>(const Interval&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 using Footprint = std::vector<Interval>;
 
