@@ -47,6 +47,27 @@ TEST_P(Typed, SplitSpectrumIsAPairOfArrays) {
   expect_refused("spectrum", [&] { plan.Plan::forward(field.data(), real.data()); });
 }
 
+TEST_P(Typed, SplitFieldIsAPairOfArrays) {
+  ComplexPlan<float> plan({4}, {.field = {.split = true}, .backend = GetParam().backend});
+  auto real = plan.make_field_part();
+  auto imaginary = plan.make_field_part();
+  auto spectrum = plan.make_spectrum();
+  real.upload(std::vector<float>{1, 2, 4, 8});
+  imaginary.upload(std::vector<float>{1, 0, 0, 0});
+  plan.forward({real, imaginary}, spectrum);
+  std::vector<float> parts;
+  for (const std::complex<float> mode : spectrum.download()) parts.insert(parts.end(), {mode.real(), mode.imag()});
+  EXPECT_THAT(parts, testing::Pointwise(testing::FloatNear(1e-5F), {15, 1, -3, 7, -5, 1, -3, -5}));
+}
+
+TEST_P(Typed, InPlaceFieldIsSeenAsItsSpectrum) {
+  RealPlan<double> plan({4}, {.in_place = true, .backend = GetParam().backend});
+  auto field = plan.make_field();
+  field.upload(std::vector<double>{1, 2, 4, 8, 0, 0});
+  plan.forward(field, plan.as_spectrum(field));
+  expect_holds(field, {15, 0, -3, 6, -5, 0});
+}
+
 TEST_P(Typed, HalfPlanTakesHalves) {
   RealPlan<Half> plan({4}, {.backend = GetParam().backend});
   auto field = plan.make_field();
