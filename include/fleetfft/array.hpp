@@ -1,6 +1,7 @@
 // Memory on a plan's back end: the GPU's for `cuda`, the host's for `host`.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -31,6 +32,19 @@ class Buffer {
   std::unique_ptr<void, Release> memory_;
   std::size_t bytes_ = 0;
 };
+
+// An array that knows its size: a Buffer, an Array, a span or a vector.
+template <class T>
+concept Sized = std::same_as<std::remove_cvref_t<T>, Buffer> || requires(T& array) {
+  array.size();
+  *array.data();
+};
+
+inline std::size_t bytes_of(const Buffer& buffer) { return buffer.bytes(); }
+template <Sized T>
+std::size_t bytes_of(const T& array) {
+  return array.size() * sizeof *array.data();
+}
 
 // A Buffer of elements. It converts to the std::span that plans take.
 template <class T>

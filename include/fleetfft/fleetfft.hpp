@@ -9,6 +9,8 @@
 #include "fleetfft/convolution.hpp"
 #include "fleetfft/half.hpp"
 #include "fleetfft/plan.hpp"
+#include "fleetfft/shells.hpp"
+#include "fleetfft/solvers.hpp"
 
 namespace fleetfft {
 

@@ -65,6 +65,9 @@ struct Options {
   std::vector<Kind> kinds{};  // a real field is halved along the last `dft`; with none, its spectrum is real
   Shape lengths{};            // of the transforms, as NumPy's `n` and `s`: the field is padded with zeros or cropped
   Shape spectrum_lengths{};   // modes stored, where the spectrum is likewise shorter or longer than the transform's
+  // For each of `axes`, or none: the spectrum keeps only |n| <= cutoff, in NumPy's order, or with -1 all modes. Where
+  // twice the cutoff is a dft's length, +n and -n each have half of the Nyquist mode.
+  Shape cutoffs{};
   Norm norm = Norm::backward;
   Storage field{};
   Storage spectrum{};
@@ -88,6 +91,15 @@ struct Options {
   int device = -1;                 // -1: the GPU that this thread already uses, else one by node-local rank
   bool caller_workspace = false;   // the plan allocates none, and waits for set_workspace()
   std::size_t memory_limit = 0;    // most bytes for this rank's field, spectrum and workspace; 0: what the device has
+};
+
+enum class Basis { field, spectrum };
+
+// What an operator takes and gives.
+struct Ends {
+  Basis input = Basis::field;
+  Basis output = Basis::field;
+  Shape output_shape{};  // of an output field that differs from the input's; the two must have the same modes
 };
 
 // Which outputs are kept, for n points and m taps. The first three are SciPy's.

@@ -59,6 +59,11 @@ struct StepTime {
   double start = 0;  // in milliseconds from the call; exchanges and passes may overlap
 };
 
+class Operator;
+class Shells;
+struct Pointwise;
+struct ShellOptions;
+
 class Plan {
  public:
   // Collective. Compiles, allocates and connects all that the transforms need.
@@ -80,6 +85,11 @@ class Plan {
   std::vector<StepTime> profile_kernels(Direction direction, Operand<const void> input, Operand<void> output,
                                         Stream stream = nullptr);
   void synchronize(Stream stream = nullptr);
+
+  // Collective. They take arrays that lie as this plan's, and have their own workspace, so they may outlive it.
+  Operator make_operator(const Pointwise& step, const Ends& ends = {}) const;
+  Operator make_operator(const std::vector<Pointwise>& steps, const Ends& ends = {}) const;
+  Shells make_shells(const ShellOptions& shells) const;
 
   Buffer make_field() const;
   Buffer make_spectrum() const;

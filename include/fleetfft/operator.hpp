@@ -1,0 +1,82 @@
+// Transforms and pointwise steps, fused into as few passes over memory as they allow.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "fleetfft/plan.hpp"
+#include "fleetfft/pointwise.hpp"
+
+namespace fleetfft {
+
+using Ranks = std::optional<MPI_Comm>;  // std::nullopt for one process, which needs no MPI_Init
+
+struct OperatorDescription {
+  Grid grid;
+  Layout input;
+  Layout output;
+  Layout stored;  // of the one array that a `stored` step reads: a field's or a spectrum's
+  Domain input_domain = Domain::complex;
+  Domain output_domain = Domain::complex;
+  std::size_t input_bytes = 0;
+  std::size_t output_bytes = 0;
+  std::size_t stored_bytes = 0;
+  std::size_t workspace_bytes = 0;
+  std::size_t mapped_bytes = 0;
+  std::size_t wire_bytes = 0;
+  Traffic traffic{};
+};
+
+// The steps run in order, with a transform wherever the basis changes. It takes f32 or f64 on up to three axes, and on
+// several ranks at least two. Options::fields counts the input's fields.
+class Operator : private Plan {
+ public:
+  // Collective. Plan::make_operator() is the same with a plan's ranks, shape and options.
+  Operator(Ranks ranks, const Shape& shape, Domain domain, Precision precision, const std::vector<Pointwise>& steps,
+           const Ends& ends = {}, const Options& options = {});
+
+  // Collective, and ordered on `stream`. The input is unchanged unless it is also the output, which it may be where
+  // one field of each is laid out alike.
+  void operator()(Operand<const void> input, Operand<void> output, Stream stream = nullptr);
+  // The same for arrays or spans, whose sizes are checked.
+  template <Sized Input, Sized Output>
+  void operator()(const Input& input, Output&& output, Stream stream = nullptr) {
+    check_size("input", bytes_of(input), description().input_bytes);
+    check_size("output", bytes_of(output), description().output_bytes);
+    (*this)(input.data(), output.data(), stream);
+  }
+  std::vector<StepTime> profile(Operand<const void> input, Operand<void> output, Stream stream = nullptr);
+  std::vector<StepTime> profile_kernels(Operand<const void> input, Operand<void> output, Stream stream = nullptr);
+
+  // For later calls: what user code finds in Site::parameters, and the array of a `stored` step, which is not copied.
+  void set_parameters(std::span<const double> parameters);
+  void set_stored(const void* factors);
+  void set_stored(Buffer factors);  // which the operator then owns
+  // Collective, and waits for `stream`. For each field, the mean that the last call's singular inverse Laplacian
+  // removed; empty if the operator has none.
+  std::vector<std::complex<double>> removed_means(Stream stream = nullptr);
+
+  const OperatorDescription& description() const;
+  Buffer make_input() const;
+  Buffer make_output() const;
+
+  using Plan::backend;
+  using Plan::close;
+  using Plan::device;
+  using Plan::make_buffer;
+  using Plan::ranks_share_a_gpu;
+  using Plan::row_transport;
+  using Plan::set_workspace;
+  using Plan::summary;
+  using Plan::synchronize;
+  using Plan::transport;
+
+ private:
+  friend class Shells;
+  explicit Operator(Plan plan) : Plan(std::move(plan)) {}
+};
+
+// The cutoffs of the 2/3 rule, 3|n| < N, for Options::cutoffs.
+Shape two_thirds_cutoffs(const Shape& shape);
+
+}  // namespace fleetfft

@@ -1,0 +1,129 @@
+// What an operator does to each mode or point between its transforms. All of it is data; the functions fill it in.
+#pragma once
+
+#include <complex>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "fleetfft/options.hpp"
+
+namespace fleetfft {
+
+using BoxLengths = std::vector<double>;  // of the physical domain, one an axis; empty means 2 pi each
+
+// The Laplacian's eigenvalues: -k^2, or those of second-order finite differences.
+enum class Stencil { spectral, fd2 };
+
+// For a width w: keeps |k| <= pi/w; exp(-k^2 w^2/24); the product over the axes of sin(k w/2)/(k w/2).
+enum class Filter { sharp, gaussian, box };
+
+// out[output] += weight * in[left] * in[right]
+struct Term {
+  int output = 0;
+  int left = 0;
+  int right = 0;
+  double weight = 1;
+};
+
+inline constexpr int kMostFieldsAtOnce = 16;  // that one step takes or gives
+inline constexpr int kMostTerms = 32;
+inline constexpr int kMostParameters = 8;
+
+// Where the user's code is. Axes that the array lacks have zeros.
+struct Site {
+  int index[3];  // in the whole array
+  int n[3];      // the signed wavenumber on a dft axis of a spectrum; else the index
+  double k[3];   // the wavenumber in the box's units; 0 in a field, and on an axis that is not transformed
+  int field;     // which of the fields, for code with one input and one output
+  double parameters[kMostParameters];  // of Operator::set_parameters()
+};
+
+// The same code for both back ends; only the one in use is needed. Real data has imaginary parts of zero going in,
+// and loses them coming out.
+struct Code {
+  // CUDA statements that read `at` and `in`, and set `out`. `Real` and `Complex` have the plan's precision.
+  std::string source{};
+  std::function<void(const Site& at, const std::complex<double>* in, std::complex<double>* out)> callable{};
+};
+
+// A Code from statements that are valid on both back ends.
+#define FLEETFFT_CODE(...)                                                                                        \
+  ::fleetfft::Code {                                                                                              \
+#__VA_ARGS__,                                                                                                   \
+        []([[maybe_unused]] const ::fleetfft::Site& at, const std::complex<double>* in, std::complex<double>* out) { \
+          using Real [[maybe_unused]] = double;                                                                     \
+          using Complex [[maybe_unused]] = std::complex<double>;                                                    \
+          __VA_ARGS__                                                                                               \
+        } \
+  }
+
+// A step with one input and one output applies to each field alike. Any other must be given exactly its inputs.
+struct Pointwise {
+  enum class Rule {
+    derivative,  // `orders`
+    helmholtz,   // `shift`, `stencil`
+    inverse_helmholtz,
+    filter,     // `filter`, `width`
+    separable,  // `vectors`
+    stored,     // `conjugates`, `real_factors`
+    gradient,   // this and the next four: `components`
+    divergence,
+    curl,
+    with_curl,
+    projection,
+    bilinear,  // `terms`
+    code,      // `code`, `inputs`, `outputs`
+  };
+
+  Rule rule = Rule::code;
+  Basis basis = Basis::spectrum;  // separable, stored and code may also act on the field; bilinear always does
+  BoxLengths box{};
+  std::vector<int> orders{};
+  double shift = 0;
+  Stencil stencil = Stencil::spectral;
+  Filter filter = Filter::sharp;
+  double width = 0;
+  std::vector<std::vector<std::complex<double>>> vectors{};
+  bool conjugates = false;
+  bool real_factors = false;
+  std::vector<int> components{};  // the axes along which x, y and z point; empty means the transformed ones, in order
+  std::vector<Term> terms{};
+  Code code{};
+  int inputs = 1;
+  int outputs = 1;
+};
+
+// Of an order for each axis. An odd order zeroes that axis's Nyquist mode, and needs a dft there.
+Pointwise derivative(std::vector<int> orders, BoxLengths box = {});
+Pointwise laplacian(BoxLengths box = {}, Stencil stencil = Stencil::spectral);
+// A mode whose eigenvalue is zero becomes zero; see Operator::removed_means().
+Pointwise inverse_laplacian(BoxLengths box = {}, Stencil stencil = Stencil::spectral);
+// The Laplacian plus `shift`, and the inverse of that.
+Pointwise helmholtz(double shift, BoxLengths box = {}, Stencil stencil = Stencil::spectral);
+Pointwise inverse_helmholtz(double shift, BoxLengths box = {}, Stencil stencil = Stencil::spectral);
+Pointwise filter(Filter kind, double width, BoxLengths box = {});
+// Multiplies by vectors[0][i] * vectors[1][j] * ... Each has an entry for every index of its whole axis, or is empty.
+Pointwise separable(std::vector<std::vector<std::complex<double>>> vectors, Basis basis = Basis::spectrum);
+// Multiplies by the array of Operator::set_stored().
+Pointwise stored(Basis basis = Basis::spectrum);
+
+// With d components: 1 field to d; d to 1; 3 to 3, or 2 to 1; the fields and then their curl; d to d.
+Pointwise gradient(BoxLengths box = {}, std::vector<int> components = {});
+Pointwise divergence(BoxLengths box = {}, std::vector<int> components = {});
+Pointwise curl(BoxLengths box = {}, std::vector<int> components = {});
+Pointwise with_curl(BoxLengths box = {}, std::vector<int> components = {});
+Pointwise projection(BoxLengths box = {}, std::vector<int> components = {});  // onto the solenoidal fields
+
+// Products of the fields, point by point.
+Pointwise bilinear(std::vector<Term> terms);
+Pointwise cross_product();            // of fields 0-2 and 3-5
+Pointwise outer_product(int fields);  // u_i u_j for i <= j, row by row
+Pointwise square();
+
+Pointwise user_code(Code code, int inputs = 1, int outputs = 1, BoxLengths box = {}, Basis basis = Basis::spectrum);
+
+// The dealiased Navier-Stokes term, for a plan with cutoffs: the projection of u x curl u.
+std::vector<Pointwise> rotational_term(const BoxLengths& box = {}, const std::vector<int>& components = {});
+
+}  // namespace fleetfft

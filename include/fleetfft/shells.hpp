@@ -1,0 +1,45 @@
+// Sums over the modes of a spectrum, in fp64 and with Hermitian weights: energy, shell spectra and cross spectra.
+#pragma once
+
+#include "fleetfft/operator.hpp"
+
+namespace fleetfft {
+
+struct ShellOptions {
+  Basis input = Basis::spectrum;  // a field is transformed on the way, and its spectrum never stored
+  BoxLengths box{};
+  std::vector<double> edges{};     // rising; shell i has edges[i] <= |k| < edges[i + 1]. Empty: one shell of all modes
+  bool cross = false;              // with a second spectrum
+  int assignment_order = 0;        // amplitudes are divided by sinc^order: 1 to 4 for NGP, CIC, TSC and PCS
+  std::vector<Pointwise> steps{};  // applied first, such as a window or a curl
+};
+
+struct Shell {
+  Index modes = 0;  // of the whole spectrum of one field: a mode of a half spectrum also counts for its mirror image
+  double mean_k = 0;
+  // The sum of a conj(b) over the modes and fields, for amplitudes a and b, whatever the norm. Over all shells it is
+  // the mean of the fields' product, so half of it is the energy.
+  std::complex<double> power;
+};
+
+class Shells {
+ public:
+  // Collective. Every transformed axis must be a dft. Plan::make_shells() is the same with a plan's options.
+  Shells(Ranks ranks, const Shape& shape, Domain domain, Precision precision, const ShellOptions& shells = {},
+         const Options& options = {});
+
+  // Collective, and waits for `stream`; every rank gets the sums. `other` lies as a plan's spectrum of as many fields.
+  std::vector<Shell> operator()(Operand<const void> input, const void* other = nullptr, Stream stream = nullptr);
+  void close() { summation_.close(); }
+
+  // Its description has the input's layout, and as `stored` that of `other`.
+  const Operator& summation() const { return summation_; }
+
+ private:
+  Operator summation_;
+};
+
+// Edges of the shells around 0, unit, 2 unit and so on, out to the corners of a periodic box's spectrum.
+std::vector<double> rounded_shell_edges(const Shape& shape, const BoxLengths& box, double unit);
+
+}  // namespace fleetfft
