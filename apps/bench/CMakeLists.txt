@@ -8,6 +8,7 @@ add_library(fleetfft_bench STATIC
   host_rig.cpp
   job_parts.cpp
   padded_lengths.cpp
+  random_cases.cpp
   ranks.cpp
   report.cpp
   suites.cpp

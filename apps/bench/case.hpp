@@ -1,6 +1,7 @@
 // What the benchmark can run.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@ struct Case {
   ConvolutionMode mode = ConvolutionMode::full;
   int calls_per_sample = 1;   // more where one call is too short to time
   bool in_suite_mean = true;  // of speed-ups over the baseline
+  std::string group{};        // a part of the suite that has a mean of its own
   // The `ranks` suite fixes these two; other cases take the command line's.
   Decomposition decomposition = Decomposition::automatic;
   Transport transport = Transport::automatic;
@@ -58,7 +60,12 @@ Index rough_part(Index number, Index largest_prime);
 // "c2c" and "r2c".
 const std::map<std::string, Domain>& domains();
 
-// The cases of all suites, a suite at a time.
-std::vector<Case> suite_cases();
+inline constexpr std::uint32_t kDefaultSeed = 1;
+
+// The cases of all suites, a suite at a time. The seed draws those of `random`.
+std::vector<Case> suite_cases(std::uint32_t seed = kDefaultSeed);
+
+// In order of size, and none with the shape of a case that is `taken`.
+std::vector<Case> random_cases(std::uint32_t seed, const std::vector<Case>& taken);
 
 }  // namespace fleetfft::bench

@@ -25,6 +25,7 @@ const std::map<std::string, Job>& jobs() {
 struct Request {
   CommonOptions common;
   std::vector<std::string> suites;
+  std::uint32_t seed = kDefaultSeed;
   Case single;  // but for its domain and precision, which also choose among a suite's cases
   std::string kind;
   bool in_place = false;
@@ -60,7 +61,7 @@ std::vector<Case> chosen_cases(const Request& request, int ranks) {
   const bool is_single = !request.single.shape.empty();
   if (request.suites.empty() && !is_single && request.filter.empty() && !request.list)
     refuse("nothing to run: give --suite NAME or --shape AxBxC, or --list to see the cases");
-  std::vector<Case> cases = is_single ? std::vector{single_case(request)} : suite_cases();
+  std::vector<Case> cases = is_single ? std::vector{single_case(request)} : suite_cases(request.seed);
   for (Case& which : cases) which.in_place |= request.in_place;
   std::erase_if(cases, [&](const Case& which) {
     return (!request.suites.empty() && std::ranges::count(request.suites, which.suite) == 0) ||
@@ -173,6 +174,9 @@ void add_options(CLI::App& command, Request& request) {
   auto* suite = command.add_option("--suite", request.suites, "Run these suites of cases")
                     ->delimiter(',')
                     ->check(CLI::IsMember(suites));
+  command.add_option("--seed", request.seed, "Draws the cases of the random suite")
+      ->capture_default_str()
+      ->needs(suite);
   command.add_option("--kind", request.kind, "The case's kind (default c2c), or the one to keep of a suite")
       ->check(CLI::IsMember(domains()));
   command.add_flag("--in-place", request.in_place,

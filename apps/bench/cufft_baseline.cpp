@@ -114,13 +114,16 @@ class CufftBaseline final : public Baseline {
 
 }  // namespace
 
-std::unique_ptr<Baseline> make_cufft_baseline(const Case& which, const Allocate& allocate) {
+std::unique_ptr<Baseline> make_cufft_baseline(const Case& which, const Allocate& allocate) try {
   const std::optional<CufftBatch> batch = batch_of(which);
   const Arrays arrays(which);
   if (!batch || !fits_on_gpu(arrays.bytes())) return nullptr;
   auto plans = std::make_unique<CufftPlans>(*batch);
   if (!plans->allocate_work_area(arrays.bytes(), allocate)) return nullptr;
   return std::make_unique<CufftBaseline>(arrays, std::move(plans), allocate);
+} catch (const Error& error) {
+  if (error.status() != Status::unavailable) throw;
+  return nullptr;
 }
 
 }  // namespace fleetfft::bench

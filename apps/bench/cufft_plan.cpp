@@ -11,7 +11,11 @@ namespace fleetfft::bench {
 namespace {
 
 void check_cufft(cufftResult status, const char* call) {
-  if (status != CUFFT_SUCCESS) fail(Status::failure, "{} failed with cuFFT status {}", call, static_cast<int>(status));
+  if (status == CUFFT_SUCCESS) return;
+  const bool is_past_a_limit =
+      status == CUFFT_NOT_SUPPORTED || status == CUFFT_INVALID_SIZE || status == CUFFT_ALLOC_FAILED;
+  fail(is_past_a_limit ? Status::unavailable : Status::failure, "{} failed with cuFFT status {}", call,
+       static_cast<int>(status));
 }
 
 cudaDataType type_of(Domain domain, Precision precision) {

@@ -161,6 +161,7 @@ Json to_json(const Result& result, const std::vector<Result>& results, const Fac
               {"baseline_ms", or_null(mean_baseline_ms(result))},
               {"speed_up", or_null(speed_up(result))},
               {"in_suite_mean", result.which.in_suite_mean},
+              {"group", result.which.group.empty() ? Json() : Json(result.which.group)},
               {"ratio_to_dft", or_null(ratio_to_dft(result, results))},
               {"baseline_length", result.baseline_length > 0 ? Json(result.baseline_length) : Json()},
               {"read_bytes", result.traffic.read_bytes},
@@ -238,9 +239,13 @@ void print_suite_figures(const std::vector<Result>& results) {
     if (const auto kernel_gain = kernel_speed_up(result))
       kernel_gains[which.suite].emplace_back(*kernel_gain, which.name());
     if (gain && which.in_suite_mean) gains[which.suite].emplace_back(*gain, which.name());
+    if (gain && !which.group.empty()) gains[which.suite + ", " + which.group].emplace_back(*gain, which.name());
     if (const auto cost = ratio_to_dft(result, results)) ratios[which.suite].emplace_back(*cost, which.name());
   }
   print_figures(gains, "cuFFT", true);
+  for (const Result& result : results)
+    if (result.which.in_suite_mean && gains.contains(result.which.suite) && !speed_up(result))
+      fmt::print("{}: left out for want of a baseline: {}\n", result.which.suite, result.which.name());
   print_figures(kernel_gains, "the cuFFT engine in summed kernel time", true);
   print_figures(ratios, "the time of our own DFT", false);
 }

@@ -93,7 +93,7 @@ Cases ranks() {
 
 }  // namespace
 
-std::vector<Case> suite_cases() {
+std::vector<Case> suite_cases(std::uint32_t seed) {
   Cases all;
   const auto add = [&](const char* suite, const Cases& cases) {
     for (const Case& which : cases) all.emplace_back(which).suite = suite;
@@ -105,6 +105,7 @@ std::vector<Case> suite_cases() {
   add("convolve", convolve());
   add("kinds", kinds());
   add("ranks", ranks());
+  add("random", random_cases(seed, all));
   return all;
 }
 

@@ -170,6 +170,33 @@ TEST_P(Bench, SummaryHasOnlyDefaultCasesAndComparesKindsWithOurDft) {
   const std::string summary = testing::internal::GetCapturedStdout();
   EXPECT_THAT(summary, testing::HasSubstr("lines: 2.000x cuFFT, the geometric mean of 13 cases; the worst is 2.00x"));
   EXPECT_THAT(summary, testing::HasSubstr("kinds: 1.250x the time of our own DFT, the geometric mean of 2 cases"));
+  EXPECT_THAT(summary, testing::HasSubstr("random, 3D of 128^3 points or more: 2.000x cuFFT"));
+}
+
+TEST_P(Bench, RandomDrawsFollowTheSeedAndSpanTheRange) {
+  const auto names_of = [](std::uint32_t seed) {
+    std::vector<std::string> all;
+    for (const bench::Case& which : bench::random_cases(seed, {})) all.push_back(which.name());
+    return all;
+  };
+  EXPECT_EQ(names_of(7), names_of(7));
+  EXPECT_NE(names_of(7), names_of(8));
+  for (const char* feature : {"c2c", "r2c", "f16", "f32", "f64", "batch", "in-place", "axes1"})
+    EXPECT_THAT(names_of(bench::kDefaultSeed), testing::Contains(testing::HasSubstr(feature)));
+  for (std::uint32_t seed = 0; seed < 20; ++seed) {
+    std::vector<double> gibibytes;
+    for (const bench::Case& which : bench::random_cases(seed, {})) {
+      EXPECT_GE(which.points() / which.batch, 32 * 32 * 32) << which.name();
+      const bool is_large_3d = which.shape.size() == 3 && which.points() / which.batch >= 128 * 128 * 128;
+      EXPECT_EQ(which.group.empty(), !is_large_3d) << which.name();
+      const Description whole =
+          describe(which.shape, which.domain, which.precision, {.fields = which.batch, .axes = which.axes});
+      gibibytes.push_back(std::ldexp(whole.field_bytes, -30));
+    }
+    EXPECT_EQ(gibibytes.size(), 60U);
+    EXPECT_LT(std::ranges::min(gibibytes), 1e-3);
+    EXPECT_THAT(std::ranges::max(gibibytes), testing::AllOf(testing::Gt(8), testing::Le(16)));
+  }
 }
 
 std::unique_ptr<bench::Rig> rig_for([[maybe_unused]] const Plan& plan) {
@@ -191,9 +218,9 @@ TEST_P(Bench, WrongSpectrumFailsTheRun) {
 
 TEST_P(Bench, ListNamesTheChosenCases) {
   on_ranks(1, [](MPI_Comm group) {
-    const std::map<std::string, int> sizes{{"cubes", 28},  {"awkward", 8},        {"lines", 14},
-                                           {"latency", 8}, {"convolve kinds", 8}, {"convolve,latency", 12},
-                                           {"ranks", 12}};
+    const std::map<std::string, int> sizes{{"cubes", 28},  {"awkward", 8},         {"lines", 14},
+                                           {"latency", 8}, {"convolve kinds", 8},  {"convolve,latency", 12},
+                                           {"ranks", 12},  {"random --seed 5", 60}};
     for (const auto& [suites, size] : sizes)
       EXPECT_EQ(std::ranges::count(run_bench(group, "--list --suite " + suites), '\n'), size) << suites;
     EXPECT_THAT(run_bench(group, "--list --suite awkward"), testing::HasSubstr("/1023x65551/axes1/"));

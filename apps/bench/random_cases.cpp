@@ -1,0 +1,123 @@
+// The `random` suite: problems drawn from a seed, all of which cuFFT can do with one plan.
+#include <algorithm>
+#include <cmath>
+
+#include "bench/case.hpp"
+#include "bench/sources.hpp"
+
+namespace fleetfft::bench {
+namespace {
+
+constexpr int kCases = 60;
+constexpr double kFewestPoints = 32 * 32 * 32;
+constexpr double kGiB = 1 << 30;
+constexpr double kMostBytes = 16 * kGiB;
+// cuFFT's work area for a large prime factor is several fields, and f16 is checked in f32.
+constexpr double kMostAwkwardBytes = 2 * kGiB;
+constexpr double kShortestAxis = 4;
+constexpr double kLongestLine = 1 << 22;
+constexpr Index kLargeTransformPoints = Index{128} * 128 * 128;
+
+enum class Lengths { powers_of_two, smooth, any, prime };
+
+bool is_of(Lengths family, Index length) {
+  if (family == Lengths::prime) return rough_part(length, static_cast<Index>(std::sqrt(length))) == length;
+  return family == Lengths::any || rough_part(length, family == Lengths::smooth ? 7 : 2) == 1;
+}
+
+// The longest of the family that is not above `wish`.
+Index length_near(double wish, Lengths family) {
+  auto length = static_cast<Index>(std::max(wish, 2.0));
+  while (!is_of(family, length)) --length;
+  return length;
+}
+
+class Draw {
+ public:
+  explicit Draw(std::uint32_t seed) : counter_(std::uint64_t{seed} << 32) {}
+
+  // `size` runs from 0, the fewest points, to 1, the most bytes.
+  Case next(double size) {
+    Case which;
+    which.domain = chance(0.5) ? Domain::real : Domain::complex;
+    which.precision = chance(0.5) ? Precision::f64 : Precision::f32;
+    if (chance(0.1) && bytes_at(size, which) <= kMostAwkwardBytes) which.precision = Precision::f16;
+    // cuFFT takes no padded rows in f16.
+    which.in_place = chance(0.5) && (which.precision != Precision::f16 || which.domain == Domain::complex);
+    const double bytes = bytes_at(size, which);
+    const double points = bytes / static_cast<double>(point_bytes(which.domain, which.precision));
+    if (chance(0.25) && points >= 9 * kFewestPoints) which.batch = static_cast<Index>(between(2, 10));
+    const Lengths family = which.precision == Precision::f16           ? Lengths::powers_of_two
+                           : bytes > kMostAwkwardBytes || chance(0.45) ? Lengths::smooth
+                           : chance(0.5)                               ? Lengths::prime
+                                                                       : Lengths::any;
+    const double field_points = points / static_cast<double>(which.batch);
+    if (chance(0.75)) {
+      which.shape = grid(3, field_points, family);
+    } else if (chance(0.5)) {
+      which.shape = grid(2, field_points, family);
+    } else {
+      const Index length = length_near(between(16, std::min(field_points, kLongestLine)), family);
+      which.shape = {static_cast<Index>(field_points) / length, length};
+      which.axes = {1};
+    }
+    if (which.shape.size() == 3 && which.points_per_transform() >= kLargeTransformPoints)
+      which.group = "3D of 128^3 points or more";
+    return which;
+  }
+
+ private:
+  double uniform() { return (random_value(counter_++) + 1) / 2; }
+  bool chance(double probability) { return uniform() < probability; }
+  double between(double least, double most) { return least * std::pow(most / least, uniform()); }
+
+  static double bytes_at(double size, const Case& which) {
+    const double fewest = kFewestPoints * static_cast<double>(point_bytes(which.domain, which.precision));
+    return fewest * std::pow(kMostBytes / fewest, size);
+  }
+
+  // Half are near a cube. In the others one axis is much shorter (flat) or longer (long) than the rest.
+  Shape grid(int axes, double points, Lengths family) {
+    std::vector<double> proportions(axes);
+    for (double& proportion : proportions) proportion = between(1, 2.5);
+    const auto odd_axis = static_cast<int>(uniform() * axes);
+    if (chance(0.5)) proportions[odd_axis] *= std::pow(between(4, 64), chance(0.5) ? 1 : -1);
+    Shape shape;
+    for (int axis = 0; axis < axes; ++axis) {
+      double volume = 1;
+      for (int later = axis; later < axes; ++later) volume *= proportions[later];
+      const double wish = proportions[axis] * std::pow(points / volume, 1.0 / (axes - axis));
+      const bool may_be_smooth = family != Lengths::powers_of_two && axis != odd_axis;
+      shape.push_back(
+          length_near(std::max(wish, kShortestAxis), may_be_smooth && chance(0.5) ? Lengths::smooth : family));
+      points /= static_cast<double>(shape.back());
+    }
+    return shape;
+  }
+
+  std::uint64_t counter_;
+};
+
+bool is_in_range(const Case& which) {
+  const auto points = static_cast<double>(which.points());
+  // Near 2^32 points, cuFFT's real transforms need an even row.
+  const bool suits_cufft = which.domain == Domain::complex || points < 0x1p31 || which.shape.back() % 2 == 0;
+  return suits_cufft && points >= kFewestPoints * static_cast<double>(which.batch) &&
+         points * static_cast<double>(point_bytes(which.domain, which.precision)) <= kMostBytes;
+}
+
+}  // namespace
+
+std::vector<Case> random_cases(std::uint32_t seed, const std::vector<Case>& taken) {
+  Draw draw(seed);
+  std::vector<Case> cases;
+  for (std::uint64_t attempt = 0; std::ssize(cases) < kCases; ++attempt) {
+    // One case from each equal slice of the logarithm of the size: every draw spans the range, and takes as long.
+    const double within_slice = std::abs(random_value(~(std::uint64_t{seed} << 32 | attempt)));
+    const Case which = draw.next((static_cast<double>(cases.size()) + within_slice) / kCases);
+    if (is_in_range(which) && std::ranges::count(taken, which.shape, &Case::shape) == 0) cases.push_back(which);
+  }
+  return cases;
+}
+
+}  // namespace fleetfft::bench
