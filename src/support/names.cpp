@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "fleetfft/solvers.hpp"
+
 namespace fleetfft {
 
 template <>
@@ -74,6 +76,50 @@ const std::map<std::string, ConvolutionMode>& names() {
 template <>
 const std::map<std::string, Engine>& names() {
   static const std::map<std::string, Engine> all{{"fleetfft", Engine::fleetfft}, {"cufft", Engine::cufft}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Directions>& names() {
+  static const std::map<std::string, Directions> all{
+      {"both", Directions::both}, {"forward", Directions::forward}, {"inverse", Directions::inverse}};
+  return all;
+}
+
+template <>
+const std::map<std::string, SpectrumBoxes>& names() {
+  static const std::map<std::string, SpectrumBoxes> all{{"transposed", SpectrumBoxes::transposed},
+                                                        {"natural", SpectrumBoxes::natural}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Basis>& names() {
+  static const std::map<std::string, Basis> all{{"field", Basis::field}, {"spectrum", Basis::spectrum}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Stencil>& names() {
+  static const std::map<std::string, Stencil> all{{"spectral", Stencil::spectral}, {"fd2", Stencil::fd2}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Filter>& names() {
+  static const std::map<std::string, Filter> all{
+      {"sharp", Filter::sharp}, {"gaussian", Filter::gaussian}, {"box", Filter::box}};
+  return all;
+}
+
+template <>
+const std::map<std::string, Boundary>& names() {
+  static const std::map<std::string, Boundary> all{{"periodic", Boundary::periodic},
+                                                   {"neumann", Boundary::neumann},
+                                                   {"dirichlet", Boundary::dirichlet},
+                                                   {"neumann_dirichlet", Boundary::neumann_dirichlet},
+                                                   {"dirichlet_neumann", Boundary::dirichlet_neumann},
+                                                   {"free", Boundary::free}};
   return all;
 }
 
