@@ -4,10 +4,17 @@ add_library(fleetfft STATIC
   api/checks.cpp
   api/connection.cpp
   api/convolution.cpp
+  api/green.cpp
+  api/operator.cpp
   api/placement.cpp
   api/plan.cpp
+  api/plan_core.cpp
+  api/pointwise.cpp
+  api/poisson.cpp
   api/program.cpp
   api/request.cpp
+  api/resizing.cpp
+  api/shells.cpp
   geometry/box.cpp
   geometry/distribution.cpp
   host/host_device.cpp
@@ -15,11 +22,15 @@ add_library(fleetfft STATIC
   plan/box_route.cpp
   plan/chains.cpp
   plan/filtering.cpp
+  plan/joints.cpp
   plan/layouts.cpp
   plan/lengths.cpp
   plan/library_sweeps.cpp
   plan/loops.cpp
   plan/lowering.cpp
+  plan/mix.cpp
+  plan/mix_lowering.cpp
+  plan/pipeline.cpp
   plan/planes.cpp
   plan/planner.cpp
   plan/problem.cpp
@@ -35,6 +46,7 @@ add_library(fleetfft STATIC
   plan/tiling.cpp
   plan/transpose.cpp
   plan/view.cpp
+  plan/wavenumbers.cpp
   support/names.cpp
   transport/communicator.cpp
   transport/mpi_wire.cpp

@@ -1,6 +1,7 @@
 // Transforms and pointwise steps, fused into as few passes over memory as they allow.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 
@@ -10,6 +11,9 @@
 namespace fleetfft {
 
 using Ranks = std::optional<MPI_Comm>;  // std::nullopt for one process, which needs no MPI_Init
+
+struct Addresses;
+struct OperatorRequest;
 
 struct OperatorDescription {
   Grid grid;
@@ -73,7 +77,17 @@ class Operator : private Plan {
 
  private:
   friend class Shells;
-  explicit Operator(Plan plan) : Plan(std::move(plan)) {}
+  Operator(Ranks ranks, const Shape& shape, Domain domain, Precision precision, const Options& options,
+           const OperatorRequest& request);
+  Addresses addresses_for(Operand<const void> input, Operand<void> output, Stream stream) const;
+  void clear_results();
+  std::vector<double> summed_results(Stream stream);  // over the ranks
+
+  OperatorDescription description_;
+  std::array<double, kMostParameters> parameters_{};
+  const void* stored_ = nullptr;
+  Buffer owned_stored_;
+  Buffer results_;
 };
 
 // The cutoffs of the 2/3 rule, 3|n| < N, for Options::cutoffs.

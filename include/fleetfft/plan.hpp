@@ -117,12 +117,13 @@ class Plan {
   void close();
 
  protected:
+  class Implementation;
+  explicit Plan(std::unique_ptr<Implementation> implementation);
+  Implementation& open() const;
   void check_sizes(std::size_t field_bytes, std::size_t spectrum_bytes) const;
   void check_spectrum_domain(Domain expected) const;
 
  private:
-  class Implementation;
-  Implementation& open() const;
   std::unique_ptr<Implementation> implementation_;
 };
 

@@ -66,7 +66,7 @@ struct Pointwise {
     inverse_helmholtz,
     filter,     // `filter`, `width`
     separable,  // `vectors`
-    stored,     // `conjugates`, `real_factors`
+    stored,     // `conjugates`, `real_factors`, `even_axes`
     gradient,   // this and the next four: `components`
     divergence,
     curl,
@@ -87,6 +87,7 @@ struct Pointwise {
   std::vector<std::vector<std::complex<double>>> vectors{};
   bool conjugates = false;
   bool real_factors = false;
+  std::vector<int> even_axes{};   // along which factors for n >= 0 serve -n too; the ranks must not share them out
   std::vector<int> components{};  // the axes along which x, y and z point; empty means the transformed ones, in order
   std::vector<Term> terms{};
   Code code{};

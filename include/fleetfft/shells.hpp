@@ -5,6 +5,8 @@
 
 namespace fleetfft {
 
+inline constexpr int kMostShells = 1 << 20;
+
 struct ShellOptions {
   Basis input = Basis::spectrum;  // a field is transformed on the way, and its spectrum never stored
   BoxLengths box{};

@@ -33,7 +33,7 @@ class FieldConvolution {
  public:
   // Collective. The kernel has as many axes as the field.
   FieldConvolution(Ranks ranks, const Shape& shape, const Shape& kernel_shape, Domain domain, Precision precision,
-                   const FieldConvolutionOptions& convolution = {}, Options options = {});
+                   const FieldConvolutionOptions& convolution = {}, const Options& options = {});
 
   // Collective. Transforms the kernel and keeps its spectrum for every later apply().
   void set_kernel(const void* kernel, Stream stream = nullptr);

@@ -40,7 +40,7 @@ Program::Program(const Communicator& communicator, const std::shared_ptr<Device>
 }
 
 void Program::load(const Communicator& communicator, const std::vector<Pass*>& passes) {
-  std::vector<kernels::PassRecipe> recipes;
+  std::vector<const Pass*> kernels;
   communicator.agree([&] {
     Tables tables(host_dft);
     for (Pass* pass : passes) {
@@ -48,14 +48,14 @@ void Program::load(const Communicator& communicator, const std::vector<Pass*>& p
       if (connection_ != nullptr && connection_->peers() != nullptr)
         aim_at_peers(*pass, connection_->peers()->distances());
       tables.add(*pass);
-      recipes.push_back(pass->recipe);
+      kernels.push_back(pass);
     }
     tables_ = Buffer(device_, tables.bytes().size());
     tables_.upload(tables.bytes().data(), tables.bytes().size());
     tables.point_into(tables_.data());
   });
 
-  std::vector<Launcher> launchers = device_->load(communicator, recipes);
+  std::vector<Launcher> launchers = device_->load(communicator, kernels);
   communicator.agree([&] {
     auto next = launchers.begin();
     for (std::vector<Runnable>& schedule : runnables_)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "api/checks.hpp"
@@ -16,8 +17,9 @@ std::vector<std::string> terms_of(const Problem& problem, const Options& options
   std::string transforms;
   for (int axis = 0; axis < problem.axes; ++axis)
     if (const std::optional<Kind> kind = problem.kinds[axis])
-      transforms += fmt::format(" {} on axis {} of length {} with {} modes;", name_of(*kind),
-                                problem.callers_axis(axis), problem.lengths[axis], problem.spectrum_shape[axis]);
+      transforms += fmt::format(" {} on axis {} of length {} with {} modes{};", name_of(*kind),
+                                problem.callers_axis(axis), problem.lengths[axis], problem.spectrum_shape[axis],
+                                problem.cutoffs[axis] < 0 ? "" : " under a cutoff");
   return {problem.name,
           fmt::format("axes with{} halving {}", transforms, problem.real_axis - problem.first_axis),
           fmt::format("tensor_cores {}", options.tensor_cores),
@@ -40,6 +42,25 @@ std::vector<std::string> terms_of(const Problem& problem, const Options& options
           fmt::format("pieces of {} bytes", piece_limit())};
 }
 
+std::string term_of(const Pipeline& pipeline) {
+  std::string term = "the stages";
+  std::string numbers;
+  for (const Stage& stage : pipeline.stages) {
+    term += fmt::format(" {} of {},", stage.mix ? stage.mix->name : "transform", stage.before.problem.name);
+    if (!stage.mix) continue;
+    const Mix& mix = *stage.mix;
+    const auto add = [&](const auto& values) {
+      numbers.append(reinterpret_cast<const char*>(std::data(values)), bytes_of(values));
+    };
+    add(std::span(&mix.recipe, 1));
+    add(std::span(&mix.shift, 1));
+    add(mix.squared_edges);
+    add(mix.code.source);
+    std::ranges::for_each(mix.tables, add);
+  }
+  return fmt::format("{} whose numbers hash to {:x}", term, std::hash<std::string>{}(numbers));
+}
+
 std::vector<Box> gather_boxes(const Communicator& communicator, const Box& mine) {
   std::vector<Box> boxes;
   for (const std::string& bytes : communicator.gather_all({reinterpret_cast<const char*>(&mine), sizeof mine}))
@@ -49,17 +70,21 @@ std::vector<Box> gather_boxes(const Communicator& communicator, const Box& mine)
 
 }  // namespace
 
-Problem agreed_problem(const Communicator& communicator, const ProblemOn& problem_on, const Options& options) {
+Problem agreed_problem(const Communicator& communicator, const Shape& shape, Domain domain, Precision precision,
+                       const Options& options, const OperatorRequest* request) {
   Problem problem;
   std::vector<std::string> terms;
   communicator.agree([&] {
-    problem = problem_on(communicator.size());
+    problem = make_problem(shape, domain, precision, options, communicator.size(), request != nullptr);
     terms = terms_of(problem, options);
   });
   check_agreement(communicator, terms);
   for (const bool is_spectrum : {false, true})
     if (const std::optional<Box>& box = (is_spectrum ? options.spectrum : options.field).box)
       give_boxes(problem, is_spectrum, gather_boxes(communicator, *box));
+  if (request == nullptr) return problem;
+  communicator.agree([&] { problem = with_pipeline(problem, options, *request); });
+  check_agreement(communicator, {term_of(*problem.pipeline)});
   return problem;
 }
 

@@ -10,11 +10,13 @@
 #include <vector>
 
 #include "cuda/kernel_sources.hpp"
-#include "plan/schedule.hpp"
+#include "plan/mix.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
 namespace {
+
+constexpr const char* kUserFile = "user code";
 
 void check_nvrtc(nvrtcResult status, const char* call) {
   if (status != NVRTC_SUCCESS) fail(Status::failure, "{} failed: {}", call, nvrtcGetErrorString(status));
@@ -31,9 +33,9 @@ std::string toolchain_name() {
 
 }  // namespace
 
-std::string make_stub(const kernels::PassRecipe& recipe, int architecture) {
+std::string make_stub(const Pass& pass, int architecture) {
   static const std::string toolchain = toolchain_name();
-  const auto words = std::bit_cast<RecipeWords>(recipe);
+  const auto words = std::bit_cast<RecipeWords>(pass.recipe);
   return fmt::format(R"(// sm_{}
 // {}
 #include "recipe.cuh"
@@ -42,8 +44,13 @@ struct Words {{ int values[{}]; }};
 constexpr PassRecipe kRecipe = __builtin_bit_cast(PassRecipe, Words{{{{{}}}}});
 }}
 #include "gpu.cuh"
+KERNEL_INLINE void fleetfft::user::apply(const Site& at, const Complex* in, Complex* out) {{
+#line 1 "{}"
+{}
+}}
 )",
-                     architecture, toolchain, words.size(), fmt::join(words, ","));
+                     architecture, toolchain, words.size(), fmt::join(words, ","), kUserFile,
+                     pass.mix ? pass.mix->code.source : "");
 }
 
 Compiled compile(const std::string& stub) {
@@ -70,6 +77,8 @@ Compiled compile(const std::string& stub) {
   check_nvrtc(nvrtcGetProgramLogSize(program, &bytes), "nvrtcGetProgramLogSize");
   compiled.log.resize(bytes - 1);
   check_nvrtc(nvrtcGetProgramLog(program, compiled.log.data()), "nvrtcGetProgramLog");
+  if (status != NVRTC_SUCCESS && compiled.log.find(kUserFile) != std::string::npos)
+    refuse("the user code does not compile:\n{}", compiled.log);
   if (status != NVRTC_SUCCESS)
     fail(Status::failure, "NVRTC cannot compile a kernel for {}: {}\n{}", architecture, nvrtcGetErrorString(status),
          compiled.log);

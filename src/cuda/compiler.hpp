@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "kernels/recipe.cuh"
+#include "plan/schedule.hpp"
 
 namespace fleetfft {
 
@@ -11,7 +11,7 @@ inline constexpr const char* kKernelName = "fleetfft_pass";
 
 // The few lines that NVRTC compiles. They name the architecture (90 for sm_90), the compiler and the kernels' sources
 // too, so equal stubs mean equal code.
-std::string make_stub(const kernels::PassRecipe& recipe, int architecture);
+std::string make_stub(const Pass& pass, int architecture);
 
 struct Compiled {
   std::string cubin;

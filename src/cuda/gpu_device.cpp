@@ -156,20 +156,20 @@ bool GpuDevice::can_reach(const void* memory) const {
          (attributes.type == cudaMemoryTypeDevice && attributes.device == ordinal_);
 }
 
-std::vector<Launcher> GpuDevice::load(const Communicator& communicator,
-                                      const std::vector<kernels::PassRecipe>& recipes) {
+std::vector<Launcher> GpuDevice::load(const Communicator& communicator, const std::vector<const Pass*>& passes) {
   std::vector<std::string> stubs;
   std::set<std::string> missing;
-  for (const kernels::PassRecipe& recipe : recipes) {
-    stubs.push_back(make_stub(recipe, 10 * properties_.major + properties_.minor));
+  for (const Pass* pass : passes) {
+    stubs.push_back(make_stub(*pass, 10 * properties_.major + properties_.minor));
     if (!LoadedKernels::instance().has(stubs.back())) missing.insert(stubs.back());
   }
   const std::map<std::string, std::string> cubins = obtain_cubins(communicator, missing);
   std::vector<Launcher> launchers;
   communicator.agree([&] {
     const ContextScope scope(context_);
-    for (std::size_t index = 0; index < recipes.size(); ++index)
-      launchers.push_back(make_launcher(LoadedKernels::instance().find_or_load(stubs[index], cubins), recipes[index]));
+    for (std::size_t index = 0; index < passes.size(); ++index)
+      launchers.push_back(
+          make_launcher(LoadedKernels::instance().find_or_load(stubs[index], cubins), passes[index]->recipe));
   });
   return launchers;
 }
@@ -182,7 +182,7 @@ Launcher GpuDevice::make_launcher(cudaKernel_t kernel, const kernels::PassRecipe
              "cudaFuncSetAttribute");
   // A filter's spectrum is read as a constant, so it must be whole before a convolution even starts.
   const auto convolves = [](const kernels::SweepRecipe& sweep) {
-    return sweep.operation == kernels::Operation::convolve;
+    return sweep.operation == kernels::Operation::convolve && sweep.mixes == 0;
   };
   const bool starts_early = properties_.major >= 9 && std::none_of(recipe.sweeps, recipe.sweeps + 2, convolves);
   return [=, threads = recipe.threads, context = context_](const kernels::PassArguments& arguments, Stream stream) {

@@ -24,8 +24,7 @@ class GpuDevice final : public Device {
   void copy(void* to, const void* from, std::size_t bytes, Stream stream) override;
   bool can_reach(const void* memory) const override;
 
-  std::vector<Launcher> load(const Communicator& communicator,
-                             const std::vector<kernels::PassRecipe>& recipes) override;
+  std::vector<Launcher> load(const Communicator& communicator, const std::vector<const Pass*>& passes) override;
   void synchronize(Stream stream) override;
   void drain() noexcept override;
   bool is_capturing(Stream stream) const override;

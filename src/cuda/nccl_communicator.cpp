@@ -10,6 +10,7 @@ namespace fleetfft {
 namespace {
 
 using Shared = std::shared_ptr<NcclCommunicator>;
+using Loan = std::weak_ptr<NcclCommunicator>;
 
 // Holds every live communicator in the order of creation, which is a safe order in which to destroy them.
 class Registry {
@@ -23,7 +24,15 @@ class Registry {
     void* value = nullptr;
     int found = 0;
     check_mpi(MPI_Comm_get_attr(parent, cache_key_, &value, &found), "MPI_Comm_get_attr");
-    return found != 0 ? *static_cast<Shared*>(value) : nullptr;
+    if (found != 0) return *static_cast<Shared*>(value);
+    check_mpi(MPI_Comm_get_attr(parent, loan_key_, &value, &found), "MPI_Comm_get_attr");
+    return found != 0 ? static_cast<Loan*>(value)->lock() : nullptr;
+  }
+
+  // A plan's own communicator is the parent of its operators.
+  Shared lend_to(const Communicator& communicator, Shared nccl) const {
+    check_mpi(MPI_Comm_set_attr(communicator.handle(), loan_key_, new Loan(nccl)), "MPI_Comm_set_attr");
+    return nccl;
   }
 
   void add(const Shared& nccl) {
@@ -52,6 +61,7 @@ class Registry {
   Registry() {
     int finalize_key = MPI_KEYVAL_INVALID;
     check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_free, &cache_key_, nullptr), "MPI_Comm_create_keyval");
+    check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_loan, &loan_key_, nullptr), "MPI_Comm_create_keyval");
     check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &finalize_key, nullptr),
               "MPI_Comm_create_keyval");
     check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, nullptr), "MPI_Comm_set_attr");
@@ -63,12 +73,18 @@ class Registry {
     return MPI_SUCCESS;
   }
 
+  static int end_loan(MPI_Comm /*own*/, int /*key*/, void* value, void* /*state*/) {
+    delete static_cast<Loan*>(value);
+    return MPI_SUCCESS;
+  }
+
   static int on_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
     while (!instance().live_.empty()) instance().destroy(Shared(instance().live_.front()));
     return MPI_SUCCESS;
   }
 
   int cache_key_ = MPI_KEYVAL_INVALID;
+  int loan_key_ = MPI_KEYVAL_INVALID;
   std::mutex mutex_;
   std::vector<Shared> live_;
 };
@@ -84,7 +100,7 @@ Shared NcclCommunicator::of(MPI_Comm parent, const Communicator& communicator, c
   Registry& registry = Registry::instance();
   Shared nccl = registry.cached_with(parent);
   const bool usable = nccl && nccl->context == gpu.context();
-  if (communicator.reduce_all(usable ? 1 : 0, MPI_MIN) == 1) return nccl;
+  if (communicator.reduce_all(usable ? 1 : 0, MPI_MIN) == 1) return registry.lend_to(communicator, nccl);
 
   const ContextScope scope(gpu.context());
   ncclUniqueId id{};
@@ -107,7 +123,7 @@ Shared NcclCommunicator::of(MPI_Comm parent, const Communicator& communicator, c
   }
   registry.add(nccl);
   registry.cache_with(parent, nccl);
-  return nccl;
+  return registry.lend_to(communicator, nccl);
 }
 
 void NcclCommunicator::close(Shared reference, const Communicator& communicator) {

@@ -64,11 +64,10 @@ class HostDevice final : public Device {
   void copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/) override { std::memcpy(to, from, bytes); }
   bool can_reach(const void* /*memory*/) const override { return true; }
 
-  std::vector<Launcher> load(const Communicator& communicator,
-                             const std::vector<kernels::PassRecipe>& recipes) override {
+  std::vector<Launcher> load(const Communicator& communicator, const std::vector<const Pass*>& passes) override {
     std::vector<Launcher> launchers;
     communicator.agree([&] {
-      for (const kernels::PassRecipe& recipe : recipes) launchers.push_back(make_host_launcher(recipe));
+      for (const Pass* pass : passes) launchers.push_back(make_host_launcher(*pass));
     });
     return launchers;
   }

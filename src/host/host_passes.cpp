@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include "fleetfft/half.hpp"
+#include "kernels/joint.cuh"
 #include "kernels/pass.cuh"
-#include "kernels/sweep.cuh"
+#include "plan/mix.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -30,6 +32,9 @@ struct HostBlock {
   Complex<T>* shared;
   Complex<T>* registers;
   std::size_t registers_a_thread;
+  const kernels::MixRecipe& mixing;
+  const kernels::MixArguments& mix_arguments;
+  const Code* code;
 
   template <class Body>
   void each_thread(unsigned count, Body body) const {
@@ -41,6 +46,31 @@ struct HostBlock {
   }
   void apply_butterfly(int stage, Complex<T>* v) const { kButterflies[recipe.radices[stage] - 1](v); }
   void barrier() const {}
+  void block_barrier() const {}
+  template <class Body>
+  void with_constant(int value, Body body) const {
+    body(value);
+  }
+
+  void call_user_code(const kernels::UserSite<T>& site, const Complex<T>* in, Complex<T>* out) const {
+    Site at{};
+    std::ranges::copy(site.index, at.index);
+    std::ranges::copy(site.n, at.n);
+    std::ranges::copy(site.k, at.k);
+    std::ranges::copy(site.parameters, at.parameters);
+    at.field = site.field;
+    std::array<std::complex<double>, kernels::kMaxFields> inputs;
+    std::array<std::complex<double>, kernels::kMaxFields> outputs;
+    for (int field = 0; field < mixing.inputs; ++field) inputs[field] = {in[field].re, in[field].im};
+    code->callable(at, inputs.data(), outputs.data());
+    for (int field = 0; field < mixing.outputs; ++field)
+      out[field] = {T(outputs[field].real()), T(outputs[field].imag())};
+  }
+  static void accumulate(double* totals, unsigned /*copies*/, const double* sums, int count) {
+    std::transform(sums, sums + count, totals, totals, std::plus());
+  }
+  static T reciprocal(T value) { return 1 / value; }
+  static double root(double value) { return std::sqrt(value); }
 
   // What mma.m16n8k16 computes, from the same table: lane 4 g + t holds column g of the matrix for points t + 4 i.
   void multiply_by_matrix(const Complex<Half16>* matrix, int quarters, int rounds, float gain) const {
@@ -83,6 +113,14 @@ struct HostBlock {
   static Stored constant(const Stored* address) {
     return *address;
   }
+  template <class Stored>
+  static Stored lookup(const Stored* address) {
+    return *address;
+  }
+  template <class Stored>
+  static Stored fetch(const Stored* address) {
+    return *address;
+  }
 };
 
 // CUDA's atomicInc.
@@ -93,16 +131,22 @@ unsigned count_up(const kernels::Signal& signal) {
 template <class T>
 class HostPass {
  public:
-  explicit HostPass(const kernels::PassRecipe& recipe)
-      : recipe_(recipe),
-        registers_a_thread_(std::max(recipe.sweeps[0].points_a_thread(), recipe.sweeps[1].points_a_thread())),
-        shared_(recipe.shared_bytes() / sizeof(Complex<T>)),
-        registers_(registers_a_thread_ * recipe.threads) {}
+  explicit HostPass(const Pass& pass)
+      : recipe_(pass.recipe),
+        mix_(pass.mix),
+        registers_a_thread_(std::max(recipe_.points_a_thread(0), recipe_.points_a_thread(1))),
+        shared_(recipe_.shared_bytes() / sizeof(Complex<T>)),
+        registers_(registers_a_thread_ * recipe_.threads) {}
 
   void operator()(const kernels::PassArguments& arguments, Stream /*stream*/) {
     if (recipe_.sweep_count == 1) {
       for (unsigned ticket = 0; ticket < arguments.tiles; ++ticket)
         run(0, arguments, kernels::lone_tile(recipe_.sweeps[0], arguments.sweeps[0], ticket));
+      return;
+    }
+    if (recipe_.is_joint()) {
+      for (unsigned ticket = 0; ticket < arguments.tiles; ++ticket)
+        kernels::run_joint(recipe_, block_for(0, arguments), block_for(1, arguments), arguments, ticket);
       return;
     }
     for (unsigned block = 0; block < arguments.tiles; ++block) {
@@ -116,12 +160,17 @@ class HostPass {
   }
 
  private:
+  HostBlock<T> block_for(int sweep, const kernels::PassArguments& arguments) {
+    return {recipe_.sweeps[sweep], shared_.data(), registers_.data(),           registers_a_thread_,
+            recipe_.mix,           arguments.mix,  mix_ ? &mix_->code : nullptr};
+  }
+
   void run(int sweep, const kernels::PassArguments& arguments, const kernels::Tile& tile) {
-    const HostBlock<T> block{recipe_.sweeps[sweep], shared_.data(), registers_.data(), registers_a_thread_};
-    kernels::run_tile(block, arguments.sweeps[sweep], tile);
+    kernels::sweep_of(block_for(sweep, arguments), arguments.sweeps[sweep], tile).run();
   }
 
   kernels::PassRecipe recipe_;
+  std::shared_ptr<const Mix> mix_;
   std::size_t registers_a_thread_;
   std::vector<Complex<T>> shared_;
   std::vector<Complex<T>> registers_;
@@ -129,9 +178,9 @@ class HostPass {
 
 }  // namespace
 
-Launcher make_host_launcher(const kernels::PassRecipe& recipe) {
-  if (recipe.real_bytes == sizeof(float)) return HostPass<float>(recipe);
-  return HostPass<double>(recipe);
+Launcher make_host_launcher(const Pass& pass) {
+  if (pass.recipe.real_bytes == sizeof(float)) return HostPass<float>(pass);
+  return HostPass<double>(pass);
 }
 
 }  // namespace fleetfft

@@ -20,7 +20,7 @@ struct Port {
   const int* owners = nullptr;  // of uneven pieces: the piece of each position
   const void* fold_twiddles = nullptr;
   Offset imaginary_bytes = 0;  // from a split element's real part to its imaginary one
-  Offset wrap_offset = 0;      // from a position to the one a length further on
+  Offset wrap_offset = 0;      // from a position to the one a length further on, or across a band's gap
   unsigned point_stride = 0;
 };
 
@@ -62,11 +62,37 @@ struct Interleaving {
   Divisor slots;      // groups that the ring holds
 };
 
+inline constexpr int kShellSums = 4;  // modes, their |k|, and the two parts of their power
+
+struct MixArguments {
+  Divisor counts[kSpaceAxes];       // of the lines: the fields, then the two other axes
+  int begins[1 + kSpaceAxes] = {};  // of the box, with the fields first
+  int periods[kSpaceAxes] = {};     // of the axes whose upper half has negative wavenumbers; else 0
+  const void* tables[kSpaceAxes] = {};
+  double shift = 0;
+  const void* stored = nullptr;
+  Offset stored_origin = 0;  // of the whole array's first element
+  Offset stored_strides[1 + kSpaceAxes] = {};
+  double* results = nullptr;  // each field's mode 0, or `copies` of each shell's sums
+  const double* squared_edges = nullptr;
+  unsigned shells = 0;
+  unsigned copies = 1;  // a power of two
+  int nyquist = 0;      // an index on the halved axis that has no mirror image
+  double parameters[kMaxParameters] = {};
+};
+
+// A kernel takes only as much of this as it needs, since a launch's time grows with its parameters.
 struct PassArguments {
-  SweepArguments sweeps[2];
   unsigned tiles = 0;
   Interleaving order;
   unsigned* counters = nullptr;  // see pass.cuh
+  SweepArguments sweeps[2];
+  MixArguments mix;
 };
+
+constexpr unsigned used_bytes(const PassRecipe& recipe) {
+  if (recipe.mix.form != MixForm::none) return sizeof(PassArguments);
+  return sizeof(PassArguments) - sizeof(MixArguments) - (2 - recipe.sweep_count) * sizeof(SweepArguments);
+}
 
 }  // namespace fleetfft::kernels

@@ -6,10 +6,12 @@
 #define KERNEL_INLINE __forceinline__
 #define UNROLL _Pragma("unroll")
 #define RECIPE_IF if constexpr
+#define RECIPE_OF(Block, block) Block::recipe
 #else
 #define KERNEL_INLINE inline
 #define UNROLL
 #define RECIPE_IF if
+#define RECIPE_OF(Block, block) (block).recipe
 #endif
 
 namespace fleetfft::kernels {

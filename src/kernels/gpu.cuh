@@ -2,16 +2,22 @@
 #pragma once
 
 #include "gpu_block.cuh"
+#include "joint.cuh"
 #include "pass.cuh"
 
 namespace fleetfft::kernels {
 
+using GpuValue = Complex<RecipeReal>;
+
+KERNEL_INLINE GpuValue* shared_values() {
+  extern __shared__ __align__(16) char shared[];
+  return reinterpret_cast<GpuValue*>(shared);
+}
+
 template <int Which>
 KERNEL_INLINE void run_on_gpu(const PassArguments& arguments, const Tile& tile) {
-  using Block = GpuBlock<Which>;
-  extern __shared__ __align__(16) char shared[];
-  typename Block::Value registers[Block::recipe.points_a_thread()];
-  run_tile(Block{reinterpret_cast<typename Block::Value*>(shared), registers}, arguments.sweeps[Which], tile);
+  GpuValue registers[kRecipe.points_a_thread(Which)];
+  sweep_of(GpuBlock<Which>{shared_values(), registers, arguments.mix}, arguments.sweeps[Which], tile).run();
 }
 
 KERNEL_INLINE void await(const Signal& signal) {
@@ -31,6 +37,11 @@ KERNEL_INLINE void run_pass(const PassArguments& arguments) {
   constexpr PassRecipe kPass = kRecipe;
   if constexpr (Sweeps == 1) {
     run_on_gpu<0>(arguments, lone_tile(kPass.sweeps[0], arguments.sweeps[0], blockIdx.x));
+  } else if constexpr (kPass.is_joint()) {
+    GpuValue first[kPass.points_a_thread(0)];
+    GpuValue second[kPass.points_a_thread(1)];
+    run_joint(kPass, GpuBlock<0>{shared_values(), first, arguments.mix},
+              GpuBlock<Sweeps - 1>{shared_values(), second, arguments.mix}, arguments, blockIdx.x);
   } else {
     __shared__ Task task;
     if (threadIdx.x == 0) {
@@ -47,14 +58,18 @@ KERNEL_INLINE void run_pass(const PassArguments& arguments) {
   }
 }
 
+struct alignas(PassArguments) UsedArguments {
+  char bytes[used_bytes(kRecipe)];
+};
+
 extern "C" __global__ void __launch_bounds__(kRecipe.threads, kRecipe.blocks_an_sm)
-    fleetfft_pass(const __grid_constant__ PassArguments arguments) {
+    fleetfft_pass(const __grid_constant__ UsedArguments arguments) {
 #if __CUDA_ARCH__ >= 900
   // The next pass may be set up while this one's last blocks run, and then waits here for them.
   asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
   __builtin_assume(threadIdx.x < kRecipe.threads);
-  run_pass<kRecipe.sweep_count>(arguments);
+  run_pass<kRecipe.sweep_count>(reinterpret_cast<const PassArguments&>(arguments));
 }
 
 }  // namespace fleetfft::kernels

@@ -2,55 +2,9 @@
 #pragma once
 
 #include "sweep.cuh"
+#include "user_code.cuh"
 
 namespace fleetfft::kernels {
-
-// What one instruction moves, and the real number, of a size.
-template <int Bytes>
-struct Sized;
-template <>
-struct Sized<2> {
-  using Word = unsigned short;
-};
-template <>
-struct Sized<4> {
-  using Word = unsigned;
-  using Real = float;
-};
-template <>
-struct Sized<8> {
-  using Word = uint2;
-  using Real = double;
-};
-template <>
-struct Sized<16> {
-  using Word = uint4;
-};
-template <class Stored>
-using Word = typename Sized<sizeof(Stored)>::Word;
-
-// No intrinsic has the prefetch size, and an instruction's text must be a literal.
-#define FLEETFFT_LOAD_WIDE(type, operands, ...)                                 \
-  if constexpr (Streams)                                                        \
-    asm volatile("ld.global.cs.L2::256B." type " " operands ";" : __VA_ARGS__); \
-  else                                                                          \
-    asm volatile("ld.global.cg.L2::256B." type " " operands ";" : __VA_ARGS__)
-
-template <bool Streams, class Bits>
-KERNEL_INLINE Bits load_wide(const Bits* address) {
-  Bits word{};
-  if constexpr (sizeof word == 2) {
-    FLEETFFT_LOAD_WIDE("u16", "%0, [%1]", "=h"(word) : "l"(address));
-  } else if constexpr (sizeof word == 4) {
-    FLEETFFT_LOAD_WIDE("u32", "%0, [%1]", "=r"(word) : "l"(address));
-  } else if constexpr (sizeof word == 8) {
-    FLEETFFT_LOAD_WIDE("v2.u32", "{%0, %1}, [%2]", "=r"(word.x), "=r"(word.y) : "l"(address));
-  } else {
-    FLEETFFT_LOAD_WIDE("v4.u32", "{%0, %1, %2, %3}, [%4]", "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
-                       : "l"(address));
-  }
-  return word;
-}
 
 template <int Value>
 struct Constant {
@@ -59,12 +13,14 @@ struct Constant {
 
 template <int Which>
 struct GpuBlock {
-  using Real = typename Sized<kRecipe.real_bytes>::Real;
+  using Real = RecipeReal;
   using Value = Complex<Real>;
   static constexpr SweepRecipe recipe = kRecipe.sweeps[Which];
+  static constexpr MixRecipe mixing = kRecipe.mix;
 
   Value* shared;
   Value* registers;
+  const MixArguments& mix_arguments;
 
   template <class Body>
   KERNEL_INLINE void each_thread(unsigned count, Body body) const {
@@ -76,6 +32,40 @@ struct GpuBlock {
     body(Constant<Stage>{});
     if constexpr (Stage + 1 < recipe.stages) each_stage<Stage + 1>(body);
   }
+
+  template <int Output = 0, class Body>
+  KERNEL_INLINE void with_constant(int output, Body body) const {
+    if constexpr (Output + 1 < mixing.outputs) {
+      if (output != Output) return with_constant<Output + 1>(output, body);
+    }
+    body(Constant<Output>{});
+  }
+
+  KERNEL_INLINE void call_user_code(const user::Site& site, const Value* in, Value* out) const {
+    user::Complex inputs[kMaxFields];
+    user::Complex outputs[kMaxFields];
+    UNROLL
+    for (int field = 0; field < mixing.inputs; ++field) inputs[field] = {in[field].re, in[field].im};
+    user::apply(site, inputs, outputs);
+    UNROLL
+    for (int field = 0; field < mixing.outputs; ++field) out[field] = {outputs[field].real(), outputs[field].imag()};
+  }
+
+  // Blocks spread their atomics over the copies, and a warp that agrees on the totals adds up first.
+  static KERNEL_INLINE void accumulate(double* totals, unsigned copies, const double* sums, int count) {
+    int agree = 0;
+    if (__activemask() == ~0U) __match_all_sync(~0U, reinterpret_cast<unsigned long long>(totals), &agree);
+    UNROLL
+    for (int index = 0; index < count; ++index) {
+      double sum = sums[index];
+      for (int distance = 16; agree != 0 && distance > 0; distance /= 2) sum += __shfl_down_sync(~0U, sum, distance);
+      if (agree == 0 || threadIdx.x % 32 == 0)
+        atomicAdd(totals + (blockIdx.x & (copies - 1)) * kShellSums + index, sum);
+    }
+  }
+
+  static KERNEL_INLINE Real reciprocal(Real value) { return fast_reciprocal(value); }
+  static KERNEL_INLINE double root(double value) { return sqrt(value); }
 
   template <int Stage>
   KERNEL_INLINE void apply_butterfly(Constant<Stage> /*stage*/, Value* v) const {
@@ -117,6 +107,7 @@ struct GpuBlock {
   }
 
   KERNEL_INLINE void barrier() const { recipe.warp_local != 0 ? __syncwarp() : __syncthreads(); }
+  KERNEL_INLINE void block_barrier() const { __syncthreads(); }
 
   // Spelt out, since the compiler would fold the step into the index and multiply in 64 bits.
   template <class Stored>
@@ -144,6 +135,17 @@ struct GpuBlock {
   template <class Stored>
   static KERNEL_INLINE Stored constant(const Stored* address) {
     return __builtin_bit_cast(Stored, __ldg(reinterpret_cast<const Word<Stored>*>(address)));
+  }
+
+  template <class Stored>
+  static KERNEL_INLINE Stored lookup(const Stored* address) {
+    return __builtin_bit_cast(Stored, load_invariant(reinterpret_cast<const Word<Stored>*>(address)));
+  }
+
+  // For the caller's array, which the launch before may have written.
+  template <class Stored>
+  static KERNEL_INLINE Stored fetch(const Stored* address) {
+    return __builtin_bit_cast(Stored, __ldcg(reinterpret_cast<const Word<Stored>*>(address)));
   }
 
   static KERNEL_INLINE float widen(Half16 value) {

@@ -1,4 +1,4 @@
-// Load and store maps. Layout, storage type, zero-padding, packing for an exchange and scaling all happen here.
+// Load and store maps. Layout, storage type, padding, truncation, packing for an exchange and scaling all happen here.
 #pragma once
 
 #include "arguments.cuh"
@@ -56,12 +56,18 @@ struct Ports : Block {
   const SweepArguments& arguments;
   Tile tile;
 
-  KERNEL_INLINE bool exists(unsigned line) const { return tile.first_line + line < tile.end_line; }
+  KERNEL_INLINE bool exists(unsigned line) const { return tile.first_line + in_field(line) < tile.end_line; }
+  KERNEL_INLINE unsigned in_field(unsigned line) const {
+    RECIPE_IF (recipe.field_lines != 0) line %= recipe.field_lines;
+    return line;
+  }
 
   // A line past the end reads as the last one, which spares every load a test.
   template <Side Which>
   KERNEL_INLINE Line find(unsigned line) const {
-    const unsigned number = exists(line) ? tile.first_line + line : tile.end_line - 1;
+    if (recipe.ports[Which].on_chip != 0) return {.offset = line * recipe.pitch};
+    unsigned number = exists(line) ? tile.first_line + in_field(line) : tile.end_line - 1;
+    RECIPE_IF (recipe.field_lines != 0) number += line / recipe.field_lines * arguments.lines;
     return find_line(recipe, arguments, Which, number + tile.shifts[Which]);
   }
 
@@ -146,23 +152,57 @@ struct Ports : Block {
     return 2 * (line.turn + (base + step) * recipe.ports[Which].point_step);
   }
 
+  KERNEL_INLINE Value load_stored(const Line& line, int base, int step) const {
+    RECIPE_IF (recipe.ports[kIn].on_chip != 0) {
+      return this->shared[static_cast<int>(line.offset) + base + step];
+    } else RECIPE_IF (recipe.ports[kIn].encoding == Encoding::half) {
+      return load_parts<Half16>(line, base, step);
+    } else RECIPE_IF (recipe.ports[kIn].encoding == Encoding::narrow) {
+      return load_parts<Narrow<T>>(line, base, step);
+    } else {
+      return load_parts<T>(line, base, step);
+    }
+  }
+
+  KERNEL_INLINE void store_stored(const Line& line, int base, int step, Value value) const {
+    RECIPE_IF (recipe.ports[kOut].on_chip != 0) {
+      this->shared[static_cast<int>(line.offset) + base + step] = value;
+    } else RECIPE_IF (recipe.ports[kOut].encoding == Encoding::half) {
+      store_parts(line, base, step, Block::to_half(value));
+    } else RECIPE_IF (recipe.ports[kOut].encoding == Encoding::narrow) {
+      store_parts(line, base, step, narrowed(value));
+    } else {
+      store_parts(line, base, step, value);
+    }
+  }
+
+  // The line as its points beyond the gap see it, if `crosses`.
+  template <Side Which>
+  KERNEL_INLINE Line across_gap(Line line, bool crosses) const {
+    const int gap = recipe.ports[Which].gap;
+    if (recipe.ports[Which].band == 0 || !crosses) return line;
+    line.position -= gap;
+    line.offset -= recipe.ports[Which].on_chip != 0 ? gap : arguments.ports[Which].wrap_offset;
+    return line;
+  }
+
+  template <Side Which>
+  KERNEL_INLINE bool is_split_nyquist(int at) const {
+    return recipe.ports[Which].nyquist != 0 && at == recipe.ports[Which].nyquist;
+  }
+
   KERNEL_INLINE Value load(Line line, int base, int step = 0) const {
+    const int at = position<kIn>(line, base, step);
     RECIPE_IF (recipe.ports[kIn].wraps != 0) {
-      const int at = position<kIn>(line, base, step);
       const int laps = at < 0 ? 1 : at >= recipe.ports[kIn].length ? -1 : 0;
       line.position += laps * recipe.ports[kIn].length;
       line.offset += laps * arguments.ports[kIn].wrap_offset;
     }
     Value value{};
-    if (in_window<kIn>(line, base, step)) {
-      RECIPE_IF (recipe.ports[kIn].encoding == Encoding::half) {
-        value = load_parts<Half16>(line, base, step);
-      } else RECIPE_IF (recipe.ports[kIn].encoding == Encoding::narrow) {
-        value = load_parts<Narrow<T>>(line, base, step);
-      } else {
-        value = load_parts<T>(line, base, step);
-      }
-    }
+    if (in_window<kIn>(line, base, step))
+      value = load_stored(across_gap<kIn>(line, at >= recipe.ports[kIn].band), base, step);
+    if (is_split_nyquist<kIn>(at))
+      value = value + (recipe.ports[kIn].band == 0 ? value : load_stored(across_gap<kIn>(line, true), base, step));
     // The real inverse is the real part of the complex one, if each mode also counts for its mirror image. Modes 0 and
     // n/2 have none, and lose their imaginary parts as in NumPy.
     RECIPE_IF (recipe.ports[kIn].half_spectrum != 0) {
@@ -178,13 +218,12 @@ struct Ports : Block {
       if (static_cast<unsigned>(position<kOut>(Line{}, base, step)) >= unsigned(recipe.ports[kOut].hop)) return;
     }
     RECIPE_IF (recipe.scaled != 0) value = value * static_cast<T>(arguments.scale);
-    RECIPE_IF (recipe.ports[kOut].encoding == Encoding::half) {
-      store_parts(line, base, step, Block::to_half(value));
-    } else RECIPE_IF (recipe.ports[kOut].encoding == Encoding::narrow) {
-      store_parts(line, base, step, narrowed(value));
-    } else {
-      store_parts(line, base, step, value);
+    const int at = position<kOut>(line, base, step);
+    if (is_split_nyquist<kOut>(at)) {
+      value = value * T(0.5);
+      if (recipe.ports[kOut].band != 0) store_stored(across_gap<kOut>(line, true), base, step, value);
     }
+    store_stored(across_gap<kOut>(line, at >= recipe.ports[kOut].band), base, step, value);
   }
 
   template <Side Which>
@@ -193,6 +232,9 @@ struct Ports : Block {
     if (recipe.ports[Which].half_spectrum != 0 && twice_mode<Which>(line, base, step) > arguments.real_length)
       return false;
     const int at = position<Which>(line, base, step);
+    if (recipe.ports[Which].gap > 0 && at >= recipe.ports[Which].band &&
+        at < recipe.ports[Which].band + recipe.ports[Which].gap)
+      return false;
     return window == 0 ||
            ((recipe.ports[Which].wraps != 0 || may_precede<Which>(window, step)) && at >= 0 && at < window);
   }

@@ -1,10 +1,11 @@
 // All that a kernel is specialised on. Every member is 4 bytes, so a recipe's words are its name and its stub.
 //
 // A sweep works on every line along one axis, a tile of lines for each block. A pass is one launch: one sweep, or two
-// that meet in the L2 cache. A long line takes several sweeps, each over one digit of the position on the axis.
+// that meet in the L2 cache, or two that a mix joins on chip. A long line takes several sweeps, each over one digit of
+// the position on the axis.
 #pragma once
 
-#include "base.cuh"
+#include "mix_recipe.cuh"
 
 namespace fleetfft::kernels {
 
@@ -16,7 +17,7 @@ enum Side : int { kIn, kOut };
 enum class Operation : int {
   pointwise,  // a copy, through the input's fold
   dft,
-  convolve,  // DFT, multiply by a filter's spectrum, DFT again: leaves the inverse DFT with its parts swapped
+  convolve,  // DFT, a filter's spectrum or a mix, DFT again: leaves the inverse DFT with its parts swapped
 };
 
 // Steps on one or two points that make a complex DFT serve for another transform. folds.cuh has the formulas.
@@ -46,13 +47,6 @@ enum class Encoding : int {
   narrow,  // see narrow.cuh
 };
 
-// Which thread works on which line: `lanes` threads a line, on `abreast` lines at a time.
-struct Mapping {
-  int along_points = 0;  // neighbouring threads take neighbouring points (rows), not neighbouring lines (columns)
-  int lanes = 1;
-  int abreast = 1;
-};
-
 // How a sweep reaches memory on one side. Point p of a line has the position
 // first_position + the line's own + p * point_step on the axis.
 struct PortRecipe {
@@ -62,9 +56,13 @@ struct PortRecipe {
   int first_position = 0;
   int shifted = 0;  // some line's own position is not 0
   int point_step = 1;
-  int window = 0;  // unless 0, positions outside [0, window) read as zero and are not written
-  int wraps = 0;   // a position up to one length outside the axis comes round
-  int hop = 0;     // unless 0, a line writes only this many positions from its own
+  int window = 0;   // unless 0, positions outside [0, window) read as zero and are not written
+  int wraps = 0;    // a position up to one length outside the axis comes round
+  int hop = 0;      // unless 0, a line writes only this many positions from its own
+  int band = 0;     // unless 0, the `gap` positions from here are not stored, and those after them follow at once
+  int gap = 0;      // -1 where the Nyquist mode is stored twice
+  int nyquist = 0;  // unless 0, the position of a mode whose halves are +n and -n
+  int on_chip = 0;  // the line lies in shared memory, for or from a mix
   int unit_stride = 0;
   int pieces = 0;         // ranks among which an exchange cuts the axis; 0 where it lies in one array
   int uneven = 0;         // the pieces are not those of an even split
@@ -81,6 +79,8 @@ struct PortRecipe {
   int swaps = 0;   // real and imaginary parts
   int chirps = 0;  // Bluestein's factor of the position
   int turns = 0;   // the twiddle between the digits of a long line
+
+  constexpr bool uses_shared() const { return staged != 0 || on_chip != 0; }
 };
 
 struct SweepRecipe {
@@ -92,16 +92,18 @@ struct SweepRecipe {
   int sine = 0;
   int orthogonal = 0;  // SciPy's edge weights under the `ortho` norm
   int correlates = 0;  // the filter's spectrum is conjugated
+  int mixes = 0;       // the pass's mix takes the filter's place
   int scaled = 0;
   int loops = 0;  // nested loops that count the lines
 
   int tensor_cores = 0;
   int stages = 0;  // of both DFTs where there are two; the second has the first's radices in reverse
   int radices[kMaxStages] = {};
-  int lines = 0;       // of a tile
-  int pitch = 0;       // from line to line in shared memory
-  int warp_local = 0;  // no line leaves its warp, so barriers need not span the block
-  Mapping mapping{};   // of the stages that touch no port
+  int lines = 0;        // of a tile
+  int field_lines = 0;  // unless 0, those are this many lines of each of several fields
+  int pitch = 0;        // from line to line in shared memory
+  int warp_local = 0;   // no line leaves its warp, so barriers need not span the block
+  Mapping mapping{};    // of the stages that touch no port
   PortRecipe ports[2] = {};
 
   constexpr int stages_a_dft() const { return operation == Operation::convolve ? stages / 2 : stages; }
@@ -164,9 +166,7 @@ struct SweepRecipe {
   // On tensor cores four threads share a butterfly.
   constexpr int threads_a_butterfly() const { return tensor_cores != 0 ? 4 : 1; }
 
-  constexpr int rounds(const Mapping& of, int items) const {
-    return divide_up(lines, of.abreast) * divide_up(items, of.lanes);
-  }
+  constexpr int rounds(const Mapping& of, int items) const { return of.rounds(lines, items); }
 
   // The most points that a thread holds at once.
   constexpr int points_a_thread() const {
@@ -192,6 +192,22 @@ struct PassRecipe {
   int sweep_count = 1;
   int ring = 0;  // two sweeps meet in a ring of slots that stays in L2, not in their destination
   SweepRecipe sweeps[2];
+  MixRecipe mix{};  // between two sweeps, or in the middle of one that convolves
+
+  constexpr bool is_joint() const { return sweep_count == 2 && mix.form != MixForm::none; }
+  constexpr bool is_interleaved() const { return sweep_count == 2 && !is_joint(); }
+
+  // A mix that loads gives each output a tile of its own; one that also stores takes its lines in chunks.
+  constexpr int tiles_for_the_same_lines() const {
+    if (sweeps[0].operation != Operation::pointwise) return 1;
+    return sweeps[1].operation == Operation::pointwise ? divide_up(mix.length, mix.points) : mix.outputs;
+  }
+
+  constexpr int points_a_thread(int sweep) const {
+    const int own = sweeps[sweep].points_a_thread();
+    const int mixed = is_joint() && sweep == 0 ? mix.points_a_thread() : 1;
+    return own > mixed ? own : mixed;
+  }
 
   constexpr int shared_bytes() const {
     const int first = sweeps[0].lines * sweeps[0].pitch;

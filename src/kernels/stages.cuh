@@ -2,6 +2,7 @@
 #pragma once
 
 #include "butterfly.cuh"
+#include "mixes.cuh"
 #include "ports.cuh"
 
 namespace fleetfft::kernels {
@@ -17,9 +18,14 @@ struct Stages : Ports<Block> {
   // `width` registers, which keep their values for the next deal of the same mapping, items and width.
   template <class Body>
   KERNEL_INLINE void deal(const Mapping& mapping, int items, int width, Body body) const {
+    deal_lines(mapping, recipe.lines, items, width, body);
+  }
+
+  template <class Body>
+  KERNEL_INLINE void deal_lines(const Mapping& mapping, int lines, int items, int width, Body body) const {
     const int lanes = mapping.lanes;
     const int abreast = mapping.abreast;
-    const int line_rounds = divide_up(recipe.lines, abreast);
+    const int line_rounds = divide_up(lines, abreast);
     const int item_rounds = divide_up(items, lanes);
     this->each_thread(lanes * abreast, [&](unsigned thread, Value* held) {
       const int first_line = mapping.along_points != 0 ? thread / lanes : thread % abreast;
@@ -27,7 +33,7 @@ struct Stages : Ports<Block> {
       UNROLL
       for (int line_round = 0; line_round < line_rounds; ++line_round) {
         const int line = first_line + line_round * abreast;
-        if ((line_round + 1) * abreast > recipe.lines && line >= recipe.lines) continue;
+        if ((line_round + 1) * abreast > lines && line >= lines) continue;
         UNROLL
         for (int round = 0; round < item_rounds; ++round) {
           const int item = lane + round * lanes;
@@ -62,6 +68,17 @@ struct Stages : Ports<Block> {
     }
   }
 
+  KERNEL_INLINE void mix_in_registers(int line, int j, int span, int radix, Value* v) const {
+    const Mixer<Block> mixer{*this};
+    const unsigned number = this->exists(line) ? this->tile.first_line + line : this->tile.end_line - 1;
+    UNROLL
+    for (int r = 0; r < radix; ++r) {
+      Value out[kMaxFields];
+      mixer.apply(mixer.place_of(number, j + r * span), v + r, out);
+      v[r] = swapped(out[0]);
+    }
+  }
+
   // read(line, j, span, radix, v) fetches the points j + r * span into v[r], and write(...) takes the modes of the
   // same numbers. Each reaches shared memory, unpadded, where its port is staged.
   template <class Read, class Write>
@@ -87,8 +104,8 @@ struct Stages : Ports<Block> {
           }
         });
       }
-      const bool shared_was_read = !reads_port || recipe.ports[kIn].staged != 0;
-      if (shared_was_read && (!last || (writes_port && recipe.ports[kOut].staged != 0))) this->barrier();
+      const bool shared_was_read = !reads_port || recipe.ports[kIn].uses_shared();
+      if (shared_was_read && (!last || (writes_port && recipe.ports[kOut].uses_shared()))) this->barrier();
       deal(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
         const unsigned k = last ? j : static_cast<unsigned>(j) % done;
         RECIPE_IF (!first) twiddle(stage_twiddles(stage) + k, radix, done, v);
@@ -96,7 +113,10 @@ struct Stages : Ports<Block> {
         RECIPE_IF (writes_port) {
           write(line, j, span, radix, v);
         } else RECIPE_IF (last) {
-          multiply_by_filter(line, j, span, radix, v);
+          RECIPE_IF (recipe.mixes == 0)
+            multiply_by_filter(line, j, span, radix, v);
+          else
+            mix_in_registers(line, j, span, radix, v);
         } else {
           Value* to = shared_line(line) + recipe.padded(stage, (j - k) * radix + k);
           UNROLL

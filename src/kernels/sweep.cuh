@@ -137,6 +137,7 @@ struct Sweep : TensorStages<Block> {
       const Line from = this->template find<kIn>(line);
       fold_gather<kIn>(k, v, [&](int point) { return this->load(from, point); });
     });
+    if (recipe.ports[kIn].on_chip != 0) this->barrier();
     each_step<kIn>([&](int line, int k, Value* v) {
       fold<kIn>(k, v);
       RECIPE_IF (recipe.operation != Operation::pointwise)
@@ -151,6 +152,7 @@ struct Sweep : TensorStages<Block> {
       fold_gather<kOut>(k, v, [&](int point) { return this->shared_line(line)[point]; });
       fold<kOut>(k, v);
     });
+    if (recipe.ports[kOut].on_chip != 0) this->barrier();
     store_folded<kOut>();
   }
 
@@ -165,8 +167,8 @@ struct Sweep : TensorStages<Block> {
 };
 
 template <class Block>
-KERNEL_INLINE void run_tile(const Block& block, const SweepArguments& arguments, const Tile& tile) {
-  Sweep<Block>{{{{block, arguments, tile}}}}.run();
+KERNEL_INLINE Sweep<Block> sweep_of(const Block& block, const SweepArguments& arguments, const Tile& tile) {
+  return {{{{block, arguments, tile}}}};
 }
 
 }  // namespace fleetfft::kernels

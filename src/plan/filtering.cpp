@@ -40,26 +40,16 @@ Problem make_convolution(const Shape& shape, Index taps, Domain domain, Precisio
   Problem problem = make_problem(shape, domain, precision, {.axes = {options.axis}});
   if (shape.size() == 1 && ranks > 1) fold_into_rows(problem, 1);
   const int axis = filtered_axis(problem);
-  const Index length = problem.shape[axis];
-  const ConvolutionMode mode = options.mode;
-  const bool inside = mode == ConvolutionMode::valid || mode == ConvolutionMode::circular;
-  if (taps < 1 || taps > (inside ? length : kLongestLine))
-    refuse("the filter has {} taps; in mode {} on {} points it must have 1 to {}", taps, name_of(mode), length,
-           inside ? length : kLongestLine);
-
+  const ConvolutionWindow window = convolution_window(options.mode, problem.shape[axis], taps);
   problem.real_axis = -1;
-  problem.spectrum_shape[axis] = length + (mode == ConvolutionMode::full    ? taps - 1
-                                           : mode == ConvolutionMode::valid ? 1 - taps
-                                                                            : 0);
+  problem.spectrum_shape[axis] = window.outputs;
   Extents others = problem.shape;
   others[axis] = 0;
   problem.grid_axes[0] = static_cast<int>(std::max_element(others.begin(), others.end()) - others.begin());
   const LineRoom room(limits, problem.arithmetic_bytes(), is_rows(problem.shape, axis));
   problem.filtering = {.options = options,
                        .taps = taps,
-                       .first_output = mode == ConvolutionMode::same    ? (taps - 1) / 2
-                                       : mode == ConvolutionMode::valid ? taps - 1
-                                                                        : 0,
+                       .first_output = window.first,
                        .factors = room.block_factors(problem.spectrum_shape[axis], overlap_of(taps))};
   return problem;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "plan/pipeline.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -113,6 +114,8 @@ LocalArray dense_array(const State& state, int rank) {
 }
 
 CallerArrays caller_arrays(const Problem& problem, Grid grid, int rank) {
+  if (problem.pipeline)
+    return {callers_array(problem.pipeline->input, grid, rank), callers_array(problem.pipeline->output, grid, rank)};
   const Route route = make_route(problem, grid, Direction::forward);
   CallerArrays arrays{callers_array(problem, route, rank, false), callers_array(problem, route, rank, true)};
   if (problem.in_place)
@@ -123,6 +126,8 @@ CallerArrays caller_arrays(const Problem& problem, Grid grid, int rank) {
 bool lines_stay_put(const Problem& problem, const LocalArray& a, const LocalArray& b) {
   for (int axis = 0; axis < problem.axes; ++axis) {
     const bool same_stride = a.strides[axis] * a.element_bytes() == b.strides[axis] * b.element_bytes();
+    const bool fields_differ = problem.pipeline && axis == 0 && a.box[0] != b.box[0];
+    if (fields_differ && (same_stride || std::min(a.box[0].size(), b.box[0].size()) == 1)) continue;
     const bool stays = axis == problem.real_axis && a.real != b.real
                            ? a.strides[axis] == 1 && b.strides[axis] == 1
                            : a.box[axis] == b.box[axis] && (same_stride || a.box[axis].size() == 1);
@@ -133,6 +138,10 @@ bool lines_stay_put(const Problem& problem, const LocalArray& a, const LocalArra
 }
 
 Layout public_layout(const Problem& problem, const LocalArray& array, bool is_spectrum) {
+  if (problem.pipeline) {
+    const Phase& end = is_spectrum ? problem.pipeline->output : problem.pipeline->input;
+    return public_layout(end.problem, array, end.basis == Basis::spectrum);
+  }
   const int first = problem.first_axis;
   const Extents& shape = is_spectrum ? problem.spectrum_shape : problem.shape;
   Layout layout;

@@ -28,11 +28,6 @@ bool is_seven_smooth(Index length) {
   return length == 1;
 }
 
-Index next_seven_smooth(Index least) {
-  while (!is_seven_smooth(least)) ++least;
-  return least;
-}
-
 // Keeps the cheapest factors that it is offered.
 struct Cheapest {
   void offer(std::vector<int> candidate, double candidate_cost) {
@@ -46,6 +41,11 @@ struct Cheapest {
 };
 
 }  // namespace
+
+Index next_seven_smooth(Index least) {
+  while (!is_seven_smooth(least)) ++least;
+  return least;
+}
 
 LineRoom::LineRoom(const DeviceLimits& limits, int arithmetic_bytes, bool rows)
     : rows_(rows), most_points_a_thread_(2 * tuning::kMostDataRegisters / arithmetic_bytes) {

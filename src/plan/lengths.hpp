@@ -7,6 +7,8 @@
 
 namespace fleetfft {
 
+Index next_seven_smooth(Index least);
+
 // The lines of one axis on one device.
 class LineRoom {
  public:

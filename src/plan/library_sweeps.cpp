@@ -44,7 +44,7 @@ void check_for_library(const Problem& problem) {
                problem.axes - problem.first_axis <= 3 && (!problem.real || problem.real_axis == problem.axes - 1);
   for (int axis = problem.first_axis; axis < problem.axes; ++axis)
     plain &= problem.kinds[axis] == Kind::dft && problem.lengths[axis] == problem.shape[axis] &&
-             problem.spectrum_shape[axis] == problem.modes(axis);
+             problem.spectrum_shape[axis] == problem.modes(axis) && problem.cutoffs[axis] < 0;
   if (!plain)
     refuse(
         "the cufft engine takes only plain f32 and f64 DFTs over all of 1 to 3 axes (2 or 3 on several ranks), in the "

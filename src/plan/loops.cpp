@@ -52,12 +52,12 @@ class SweepLowering {
     for (const Side side : {kIn, kOut}) describe_port(side);
   }
 
-  void run(int plane_axis, Index strip_width) {
-    if (recipe_.type != 0 && !sweep_.is_pointwise() && sweep_.before.real && sweep_.after.real) pair_lines(plane_axis);
+  void run(const LineOrder& order) {
+    if (order.partner != kernels::kNoAxis) pair_lines(order.partner);
     list_loops();
-    if (strip_width != 0) cut_strips(strip_width);
+    if (order.strip_width != 0) cut_strips(order.strip_width);
     // With no plane or piece to keep in order, neighbouring lines should be neighbours in memory.
-    if (plane_axis < 0 && !has_pieces() && sweep_.digits.empty())
+    if (!order.keeps_order && !has_pieces() && sweep_.digits.empty())
       std::stable_sort(loops_.begin(), loops_.end(), [](auto& a, auto& b) { return a.offsets[kIn] > b.offsets[kIn]; });
     merge_loops();
     write_arguments();
@@ -95,15 +95,10 @@ class SweepLowering {
     strides_[side][axis] = 1;
   }
 
-  // Two real lines go through as one complex line, but only where the transform mixes them anyway: a NaN or a huge
-  // value in one signal must not reach another.
-  void pair_lines(int plane_axis) {
-    int partner = kMaxAxes - 1;
-    while (partner >= 0 && (partner == sweep_.axis || box_[partner].size() == 1)) --partner;
-    if (partner < std::max(0, plane_axis) || !problem_.kinds[partner] || box_[partner].size() % 2 != 0) return;
-    if (has_pieces() && partner < sweep_.axis) return;
+  void pair_lines(int partner) {
     box_[partner].end -= box_[partner].size() / 2;
     for (const Side side : {kIn, kOut}) {
+      if (recipe_.ports[side].on_chip != 0) continue;
       if (recipe_.ports[side].pieces == 0 && views_[side].array.pairs_up(partner)) {
         read_pairs(side, partner);
         continue;
@@ -136,7 +131,7 @@ class SweepLowering {
         for (const Side side : {kIn, kOut}) {
           kernels::PortRecipe& port = recipe_.ports[side];
           loop.offsets[side] = digit.positions[side] * strides_[side][axis];
-          if (digit.count == 1 || (port.window == 0 && port.pieces == 0 && port.chirps == 0)) continue;
+          if (digit.count == 1 || (port.window | port.pieces | port.chirps | port.band) == 0) continue;
           loop.positions[side] = digit.positions[side];
           port.shifted = 1;
         }
@@ -195,7 +190,7 @@ class SweepLowering {
   void write_port(Side side) {
     kernels::PortRecipe& port = recipe_.ports[side];
     const Index axis_stride = sweep_.axis == kByBoxes ? 1 : strides_[side][sweep_.axis];
-    const Index stride = port.length == 1 && port.window == 0 ? 1 : axis_stride * port.point_step;
+    const Index stride = port.length == 1 && port.window == 0 && port.band == 0 ? 1 : axis_stride * port.point_step;
     if (stride > kMost32Bit)
       refuse("{} has {} elements between two points along axis {}; the limit is 2^32", problem_.name, stride,
              problem_.axis_name(sweep_.axis));
@@ -205,7 +200,7 @@ class SweepLowering {
     port.outer_loops =
         static_cast<int>(std::count_if(loops_.begin(), loops_.end(), [&](auto& l) { return is_outer(l, side); }));
     arguments_.ports[side].point_stride = stride;
-    arguments_.ports[side].wrap_offset = port.length * axis_stride;
+    arguments_.ports[side].wrap_offset = (port.band != 0 ? port.gap : port.length) * axis_stride;
     arguments_.first.offsets[side] = port.first_position * axis_stride;
     if (!is_cut_across(side)) return;
     port.length = static_cast<int>(box_[views_[side].cut_axis].size());  // a position is then the line's place
@@ -226,9 +221,20 @@ class SweepLowering {
 
 }  // namespace
 
-void lower_sweep(const Problem& problem, const SweepJob& job, int plane_axis, Index strip_width, Pass& pass,
-                 int index) {
-  SweepLowering(problem, job, pass, index).run(plane_axis, strip_width);
+// Only where the transform mixes the two lines anyway: a NaN or a huge value in one signal must not reach another.
+int partner_of_lines(const Problem& problem, const SweepJob& job, int plane_axis) {
+  const Sweep& sweep = *job.sweep;
+  const Box& box = job.views[kIn].array.box;
+  int partner = kMaxAxes - 1;
+  while (partner >= 0 && (partner == sweep.axis || box[partner].size() == 1)) --partner;
+  const bool has_pieces = !job.views[kIn].memory.pieces.empty() || !job.views[kOut].memory.pieces.empty();
+  const bool pairs = sweep.before.real && sweep.after.real && partner >= std::max(0, plane_axis) &&
+                     problem.kinds[partner] && box[partner].size() % 2 == 0 && !(has_pieces && partner < sweep.axis);
+  return pairs ? partner : kernels::kNoAxis;
+}
+
+void lower_sweep(const Problem& problem, const SweepJob& job, const LineOrder& order, Pass& pass, int index) {
+  SweepLowering(problem, job, pass, index).run(order);
   pass.tables[index] = job.sweep->tables;
 }
 

@@ -5,7 +5,16 @@
 
 namespace fleetfft {
 
-// Fills in sweep `index` of a pass, but for its tiles. Axes before `plane_axis` count the planes of a shared pass.
-void lower_sweep(const Problem& problem, const SweepJob& job, int plane_axis, Index strip_width, Pass& pass, int index);
+struct LineOrder {
+  int partner = kernels::kNoAxis;  // along which two real lines go through as one complex line
+  bool keeps_order = false;        // C order, for the planes of a shared pass or for a mix
+  Index strip_width = 0;
+};
+
+// Axes before `plane_axis` count the planes of a shared pass, and cannot serve.
+int partner_of_lines(const Problem& problem, const SweepJob& job, int plane_axis);
+
+// Fills in sweep `index` of a pass, but for its tiles.
+void lower_sweep(const Problem& problem, const SweepJob& job, const LineOrder& order, Pass& pass, int index);
 
 }  // namespace fleetfft

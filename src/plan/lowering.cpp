@@ -7,6 +7,8 @@
 #include "kernels/pass.cuh"
 #include "plan/library_sweeps.hpp"
 #include "plan/loops.hpp"
+#include "plan/mix.hpp"
+#include "plan/mix_lowering.hpp"
 #include "plan/tile_layout.hpp"
 #include "plan/tiling.hpp"
 #include "plan/tuning.hpp"
@@ -26,6 +28,7 @@ SweepFacts facts_of(const Pass& pass, int index) {
   const kernels::SweepArguments& arguments = pass.arguments.sweeps[index];
   SweepFacts facts{.lines = static_cast<int>(std::bit_ceil(std::min(arguments.lines, kPlentyOfLines)))};
   for (const Side side : {kIn, kOut}) {
+    if (recipe.loops == 0) break;
     const bool rows = recipe.ports[side].mapping.along_points != 0;
     const bool cut_along = recipe.ports[side].pieces != 0 && recipe.ports[side].point_step != 0;
     const Index stride = rows ? recipe.ports[side].length : arguments.ports[side].point_stride;
@@ -62,15 +65,26 @@ Pass lower(const Problem& problem, const Strategy& strategy, std::span<const Swe
   pass.recipe.real_bytes = problem.arithmetic_bytes();
   pass.recipe.sweep_count = static_cast<int>(jobs.size());
   pass.recipe.ring = groups.ring_slots != 0;
-  pass.name = jobs[0].sweep->is_pointwise() ? "copy" : "transform";
+  pass.name = jobs[0].sweep->mix ? jobs[0].sweep->mix->name : jobs[0].sweep->is_pointwise() ? "copy" : "transform";
   const int plane_axis = jobs.size() == 2 ? std::min(jobs[0].sweep->axis, jobs[1].sweep->axis) : -1;
-  for (int index = 0; index < pass.recipe.sweep_count; ++index) {
-    lower_sweep(problem, jobs[index], plane_axis, groups.strip_width, pass, index);
-    pass.name += fmt::format("{}{}", index == 0 ? " " : ",", problem.axis_name(jobs[index].sweep->axis));
+  for (int index = 0; index < std::ssize(jobs); ++index) {
+    const Sweep& sweep = *jobs[index].sweep;
+    pass.name += fmt::format("{}{}", index == 0 ? " " : ",", problem.axis_name(sweep.axis));
+    if (sweep.mix) {
+      lower_mix(problem, jobs[index], pass);
+    } else {
+      const int partner = sweep.is_pointwise() ? kernels::kNoAxis : partner_of_lines(problem, jobs[index], plane_axis);
+      lower_sweep(problem, jobs[index],
+                  {sweep.recipe.type != 0 ? partner : kernels::kNoAxis, plane_axis >= 0, groups.strip_width}, pass,
+                  index);
+    }
   }
   choose_tiles(strategy, {facts_of(pass, 0), facts_of(pass, 1)}, pass.recipe);
-  if (jobs.size() == 2) {
+  if (pass.recipe.is_interleaved()) {
     interleave(groups, strategy.limits, pass);
+  } else if (pass.recipe.is_joint()) {
+    pass.arguments.tiles = divide_up<unsigned>(pass.arguments.sweeps[0].lines, pass.recipe.mix.lines) *
+                           pass.recipe.tiles_for_the_same_lines();
   } else {
     const kernels::SweepRecipe& sweep = pass.recipe.sweeps[0];
     pass.arguments.tiles =

@@ -37,7 +37,7 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
   // A convolution is bound by its arithmetic, and the larger of two sweeps sets the registers of both: lines of 65551
   // take 5.9 passes apart, and 5.2 to 9 shared.
   const auto convolves = [](const Sweep& sweep) { return sweep.recipe.operation == kernels::Operation::convolve; };
-  if (convolves(first) || convolves(second)) return {};
+  if (convolves(first) || convolves(second) || first.mix || second.mix) return {};
 
   PlaneGroups groups{.planes = 1};
   for (int axis = 0; axis < std::min(first.axis, second.axis); ++axis) groups.planes *= between.box[axis].size();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "plan/joints.hpp"
 #include "plan/library_sweeps.hpp"
 #include "plan/planes.hpp"
 #include "plan/scratch.hpp"
@@ -55,8 +56,9 @@ class Planner {
     input_ = callers_view(forward ? arrays.field : arrays.spectrum, Space::input, Space::input_imaginary);
     output_ = callers_view(forward ? arrays.spectrum : arrays.field, Space::output, Space::output_imaginary);
     lines_stay_put_ = !problem.in_place || lines_stay_put(problem, arrays.field, arrays.spectrum);
-    sweeps_ = problem.engine == Engine::cufft ? library_sweeps(problem, strategy, direction)
-                                              : make_sweeps(problem, strategy, direction, arrays.field);
+    sweeps_ = problem.pipeline                  ? pipeline_sweeps(problem, strategy, rank)
+              : problem.engine == Engine::cufft ? library_sweeps(problem, strategy, direction)
+                                                : make_sweeps(problem, strategy, direction, arrays.field);
     if (sweeps_.size() == 1 && !first_may_write_output())
       sweeps_.push_back(copy_sweep(sweeps_[0].axis, sweeps_[0].after, sweeps_[0].after));
     hops_.resize(sweeps_.size());
@@ -83,6 +85,7 @@ class Planner {
       stint.starts_early = hops_[sweep].starts_early;
       for (SweepJob& job : jobs_of(sweep)) stint.launches.push_back({std::move(job)});
       schedule.traffic.read_bytes += dense_array(sweeps_[sweep].before, rank_).bytes;
+      schedule.traffic.read_bytes += sweeps_[sweep].stored.bytes;
       if (hops_[sweep].shares_pass_with_next) stint.launches[0].push_back(jobs_of(++sweep)[0]);
       schedule.traffic.written_bytes += dense_array(sweeps_[sweep].after, rank_).bytes;
       if (hops_[sweep].transpose) stint.transpose = &*hops_[sweep].transpose;
@@ -127,10 +130,9 @@ class Planner {
       const Transpose& transpose = *hops_[sweep].transpose;
       const int feeder = sweep > 0 && hops_[sweep - 1].shares_pass_with_next ? sweep - 1 : sweep;
       const int taker = hops_[sweep + 1].shares_pass_with_next ? sweep + 2 : sweep + 1;
-      const bool is_fed = can_overlap(transpose, sweeps_[feeder].axis, sweeps_[sweep].axis);
+      const bool is_fed = can_overlap(transpose, sweeps_[feeder], sweeps_[sweep]);
       const bool must_wait = borrows_mapped_space(problem_) && is_by_peers(hops_[taker]);
-      hops_[sweep + 1].starts_early = !must_wait &&
-                                      can_overlap(transpose, sweeps_[sweep + 1].axis, sweeps_[taker].axis) &&
+      hops_[sweep + 1].starts_early = !must_wait && can_overlap(transpose, sweeps_[sweep + 1], sweeps_[taker]) &&
                                       (eagerness_ == Eagerness::always || (eagerness_ != Eagerness::never && !is_fed));
     }
   }
@@ -151,7 +153,7 @@ class Planner {
     return sweep == last() && problem_.in_place && lines_stay_put_ && sweeps_[sweep].in_place &&
            (sweeps_[sweep].axis == problem_.real_axis || sweeps_[sweep].library) &&
            input_.array.box == dense_array(sweeps_[sweep].before, rank_).box &&
-           input_.array.scalar_bytes == sweeps_[sweep].before.scalar_bytes && output_.array.real;
+           input_.array.scalar_bytes == sweeps_[sweep].before.scalar_bytes && output_.array.real && !input_.array.real;
   }
 
   bool can_rest_in_output(int sweep) const {
@@ -182,7 +184,7 @@ class Planner {
     const Sweep& first = sweeps_[sweep];
     return keeps_array(sweep + 1) && sweeps_[sweep + 1].axis < first.axis &&
            first.recipe.points == first.recipe.dft_length && first.recipe.ports[kOut].window == 0 &&
-           !first.paired[kOut];
+           first.recipe.ports[kOut].band == 0 && first.recipe.ports[kOut].nyquist == 0 && !first.paired[kOut];
   }
 
   void choose_rests() {

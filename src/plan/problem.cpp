@@ -17,12 +17,14 @@ constexpr Index kLongestSpreadLine = Index{1} << 40;
 constexpr int kMostChunks = 256;
 constexpr double kMostPoints = 0x1p56;  // so that byte counts fit 63 bits
 
-void check_shape(const Shape& shape, Index fields) {
+void check_shape(const Shape& shape, Index fields, bool has_field_axis) {
   if (fields < 1) refuse("the number of fields is {}; it must be at least 1", fields);
-  const std::size_t most_axes = kMaxAxes - (fields > 1 ? 1 : 0);
+  const std::size_t most_axes = kMaxAxes - (has_field_axis ? 1 : 0);
   if (shape.empty() || shape.size() > most_axes)
     refuse("the shape has {} axes; it must have 1 to {}{}", shape.size(), most_axes,
-           fields > 1 ? " when there are several fields" : "");
+           fields > 1       ? " when there are several fields"
+           : has_field_axis ? " for an operator"
+                            : "");
   const Index longest = shape.size() == 1 ? kLongestSpreadLine : kLongestAxis;
   auto points = static_cast<double>(fields);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -49,11 +51,27 @@ void check_storage(const char* role, const Storage& storage, std::size_t axes, b
   if (storage.split && real) refuse("the {} is real, so it cannot be split into real and imaginary parts", role);
 }
 
+// Returns the modes that are stored.
+Index set_cutoff(Problem& problem, int axis, Index cutoff) {
+  const bool periodic = problem.kinds[axis] == Kind::dft;
+  const Index highest = periodic ? problem.lengths[axis] / 2 : problem.lengths[axis] - 1;
+  if (cutoff < 0 || cutoff > highest || !problem.kinds[axis])
+    refuse("the cutoff on axis {} is {}; it must be -1{}", problem.callers_axis(axis), cutoff,
+           problem.kinds[axis]
+               ? fmt::format(", or 0 to {}, the highest mode of its {} points", highest, problem.lengths[axis])
+               : ", as that axis is not transformed");
+  problem.cutoffs[axis] = cutoff;
+  return periodic && axis != problem.real_axis ? 2 * cutoff + 1 : cutoff + 1;
+}
+
 void set_transforms(Problem& problem, const Shape& shape, const Options& options) {
   const std::vector<int> axes = checked_axes(shape, options.axes);
   check_count("kinds", options.kinds, axes.size(), "transformed axes");
   check_count("lengths", options.lengths, axes.size(), "transformed axes");
   check_count("spectrum_lengths", options.spectrum_lengths, axes.size(), "transformed axes");
+  check_count("cutoffs", options.cutoffs, axes.size(), "transformed axes");
+  if (!options.cutoffs.empty() && !options.spectrum_lengths.empty())
+    refuse("give cutoffs or spectrum_lengths, not both");
   for (std::size_t entry = 0; entry < axes.size(); ++entry) {
     const int axis = problem.first_axis + axes[entry];
     problem.kinds[axis] = options.kinds.empty() ? Kind::dft : options.kinds[entry];
@@ -72,7 +90,8 @@ void set_transforms(Problem& problem, const Shape& shape, const Options& options
       refuse("the spectrum has length {} on axis {}; it must be 1 to {}", stored, axes[entry], kLongestAxis);
     if (!problem.kinds[axis] && (length != problem.shape[axis] || stored != length))
       refuse("axis {} is not transformed, so it keeps its length {}", axes[entry], problem.shape[axis]);
-    problem.spectrum_shape[axis] = stored;
+    const bool cuts = !options.cutoffs.empty() && options.cutoffs[entry] != -1;
+    problem.spectrum_shape[axis] = cuts ? set_cutoff(problem, axis, options.cutoffs[entry]) : stored;
   }
 }
 
@@ -82,7 +101,7 @@ Index rows_for_line(const Problem& problem) {
   const int axis = problem.first_axis;
   const Index length = problem.shape[axis];
   if (problem.kinds[axis] != Kind::dft || problem.lengths[axis] != length ||
-      problem.spectrum_shape[axis] != problem.modes(axis))
+      problem.spectrum_shape[axis] != problem.modes(axis) || problem.cutoffs[axis] >= 0)
     return 1;
   Index rows = length > kMostRows * kLongestLine / 16 ? 4 * kMostRows : kMostRows;
   while (rows > 1 && (length % rows != 0 || rows * rows > length || !has_butterflies(rows))) --rows;
@@ -139,6 +158,29 @@ double Problem::scale(Direction direction) const {
   return norm == scaled ? static_cast<double>(1 / count) : 1;
 }
 
+double Problem::amplitude_scale() const { return 1 / (scale(Direction::forward) * static_cast<double>(points())); }
+
+Options for_all_modes(Options options) {
+  options.axes = {};
+  options.kinds = {};
+  options.lengths = options.spectrum_lengths = options.cutoffs = {};
+  options.norm = Norm::backward;
+  options.spectrum = {};
+  options.spectrum_boxes = SpectrumBoxes::transposed;
+  return options;
+}
+
+ConvolutionWindow convolution_window(ConvolutionMode mode, Index length, Index taps) {
+  const bool inside = mode == ConvolutionMode::valid || mode == ConvolutionMode::circular;
+  if (length < 1 || length > kLongestAxis) refuse("an axis has length {}; it must be 1 to {}", length, kLongestAxis);
+  if (taps < 1 || taps > (inside ? length : kLongestLine))
+    refuse("the filter has {} taps; in mode {} on {} points it must have 1 to {}", taps, name_of(mode), length,
+           inside ? length : kLongestLine);
+  if (mode == ConvolutionMode::full) return {0, length + taps - 1};
+  if (mode == ConvolutionMode::valid) return {taps - 1, length + 1 - taps};
+  return {mode == ConvolutionMode::same ? (taps - 1) / 2 : 0, length};
+}
+
 void fold_into_rows(Problem& problem, Index rows) {
   const int row_axis = problem.first_axis;
   const int axis = row_axis + 1;
@@ -147,6 +189,7 @@ void fold_into_rows(Problem& problem, Index rows) {
   for (Extents* extents : {&problem.shape, &problem.lengths, &problem.spectrum_shape})
     (*extents)[axis] = std::exchange((*extents)[row_axis], rows) / rows;
   problem.kinds[axis] = problem.kinds[row_axis];
+  std::swap(problem.cutoffs[axis], problem.cutoffs[row_axis]);
   if (problem.real_axis >= 0) problem.real_axis = axis;
   if (rows == 1) {
     problem.kinds[row_axis].reset();
@@ -155,12 +198,15 @@ void fold_into_rows(Problem& problem, Index rows) {
   }
 }
 
-Problem make_problem(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks) {
-  check_shape(shape, options.fields);
+Problem make_problem(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks,
+                     bool is_operator) {
+  check_shape(shape, options.fields, options.fields > 1 || is_operator);
+  if (is_operator && shape.size() == 1 && ranks > 1)
+    refuse("on several ranks an operator needs two or three axes; give the shape as 1x{}", shape[0]);
   Problem problem;
   problem.name = fmt::format("{}{} {} {}", options.fields == 1 ? "" : fmt::format("{} fields of ", options.fields),
                              name_of(shape), name_of(domain), name_of(precision));
-  problem.first_axis = options.fields > 1 ? 1 : 0;
+  problem.first_axis = options.fields > 1 || is_operator ? 1 : 0;
   problem.axes = problem.first_axis + static_cast<int>(shape.size());
   problem.grid_axes = {problem.first_axis, problem.first_axis + 1};
   problem.shape[0] = options.fields;

@@ -25,6 +25,8 @@ struct Filtering {
   Index block() const;
 };
 
+struct Pipeline;
+
 // A checked request. Several fields become an untransformed first axis, so the planner knows only one array.
 struct Problem {
   std::string name;  // "512x512x256 real f32"
@@ -34,6 +36,7 @@ struct Problem {
   Extents shape{1, 1, 1, 1};           // of the field
   Extents lengths{1, 1, 1, 1};         // of the transforms
   Extents spectrum_shape{1, 1, 1, 1};
+  Extents cutoffs{-1, -1, -1, -1};
   std::array<std::optional<Kind>, kMaxAxes> kinds;  // none on an axis that is left alone
   bool real = false;                                // the field
   int real_axis = -1;                               // the halved one, if any
@@ -52,6 +55,7 @@ struct Problem {
   Storage spectrum;
   std::array<std::shared_ptr<const Boxes>, 2> given_boxes;  // of the field and the spectrum
   std::optional<Filtering> filtering;
+  std::shared_ptr<const Pipeline> pipeline;  // of an operator
 
   bool is_spread_line() const { return is_line && shape[first_axis] > 1; }
   bool has_real_spectrum() const { return real && real_axis < 0 && !(filtering && filtering->transforms_filters); }
@@ -62,13 +66,25 @@ struct Problem {
   Index logical_length(int axis) const;
   Index points() const;
   double scale(Direction direction) const;
+  double amplitude_scale() const;  // from a mode of the spectrum to its amplitude
 };
 
 // The axes given, or else all, counted from the first and in the caller's order. Refuses one repeated or out of range.
 std::vector<int> checked_axes(const Shape& shape, const std::vector<int>& given);
 
-// Refuses, by name, whatever is wrong with the request.
-Problem make_problem(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks = 1);
+// Refuses, by name, whatever is wrong with the request. An operator has an axis for its fields even if there is one.
+Problem make_problem(const Shape& shape, Domain domain, Precision precision, const Options& options, int ranks = 1,
+                     bool is_operator = false);
+
+// `options` without what says which transform is meant, for a job that decides that itself.
+Options for_all_modes(Options options);
+
+// The outputs that a mode keeps of a full convolution. Refuses a filter that does not suit it.
+struct ConvolutionWindow {
+  Index first = 0;
+  Index outputs = 0;
+};
+ConvolutionWindow convolution_window(ConvolutionMode mode, Index length, Index taps);
 
 // Turns the only axis into `rows` rows.
 void fold_into_rows(Problem& problem, Index rows);

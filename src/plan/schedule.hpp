@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -13,7 +14,7 @@
 
 namespace fleetfft {
 
-enum class Space { input, output, workspace, input_imaginary, output_imaginary, filter, mapped };
+enum class Space { input, output, workspace, input_imaginary, output_imaginary, filter, mapped, results };
 
 struct Location {
   Space space = Space::workspace;
@@ -25,7 +26,8 @@ struct Location {
 
 // The memory of one call.
 struct Addresses {
-  std::array<void*, 7> bases{};
+  std::array<void*, 8> bases{};
+  std::array<double, kernels::kMaxParameters> parameters{};
 
   char* operator[](Location location) const {
     return static_cast<char*>(bases[static_cast<int>(location.space)]) + location.offset;
@@ -65,6 +67,8 @@ struct LibraryCall {
 // is the one step of the other lane that it waits for. The second lane starts with the call, and ends before it does.
 inline constexpr int kNoStep = -1;
 
+struct Mix;
+
 // One launch. The pointers in `arguments` are null until an executor binds them.
 struct Pass {
   std::string name;
@@ -72,6 +76,7 @@ struct Pass {
   kernels::PassArguments arguments;
   std::array<std::array<PortMemory, 2>, 2> memory;  // by sweep, then side
   std::array<TableNeeds, 2> tables;
+  std::shared_ptr<const Mix> mix;
   std::optional<LibraryCall> library;  // in place of a kernel of ours
   int stage = 0;                       // its chunks share this: the passes before it
   int after = kNoStep;

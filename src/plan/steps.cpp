@@ -42,9 +42,8 @@ class StepWriter {
       add_chunk(*before, chunk, ready);
     if (!claims_first) add_claim();
 
-    const bool feeds =
-        stint.transpose != nullptr && !stint.launches.empty() &&
-        can_overlap(*stint.transpose, stint.launches[0].front().sweep->axis, stint.launches[0].back().sweep->axis);
+    const bool feeds = stint.transpose != nullptr && !stint.launches.empty() &&
+                       can_overlap(*stint.transpose, *stint.launches[0].front().sweep, *stint.launches[0].back().sweep);
     const Transpose* pace = stint.starts_early ? before->transpose : feeds ? stint.transpose : nullptr;
     for (int chunk = 0; chunk < (pace != nullptr ? pace->chunks() : 1); ++chunk) {
       if (stint.starts_early) add_chunk(*before, chunk, ready);
@@ -116,8 +115,9 @@ class StepWriter {
 
 }  // namespace
 
-bool can_overlap(const Transpose& transpose, int first_axis, int second_axis) {
-  return transpose.chunks() > 1 && transpose.chunk_axis() < std::min(first_axis, second_axis);
+bool can_overlap(const Transpose& transpose, const Sweep& first, const Sweep& second) {
+  return transpose.chunks() > 1 && transpose.chunk_axis() < std::min(first.axis, second.axis) &&
+         (transpose.chunk_axis() > 0 || !first.joins_fields());
 }
 
 std::vector<Step> make_steps(const Problem& problem, const Strategy& strategy, const std::vector<Stint>& stints) {

@@ -21,8 +21,8 @@ struct Stint {
 // that stores to peers can then start early.
 inline bool borrows_mapped_space(const Problem& problem) { return problem.in_place; }
 
-// Whether a pass over these axes can run a chunk at a time beside that exchange.
-bool can_overlap(const Transpose& transpose, int first_axis, int second_axis);
+// Whether a pass of these sweeps can run a chunk at a time beside that exchange.
+bool can_overlap(const Transpose& transpose, const Sweep& first, const Sweep& second);
 
 std::vector<Step> make_steps(const Problem& problem, const Strategy& strategy, const std::vector<Stint>& stints);
 

@@ -5,6 +5,7 @@
 #include "plan/chains.hpp"
 #include "plan/filtering.hpp"
 #include "plan/lengths.hpp"
+#include "plan/mix.hpp"
 #include "plan/radices.hpp"
 
 namespace fleetfft {
@@ -50,7 +51,8 @@ const State& state_on(const Sweep& sweep, Side side) { return side == kIn ? swee
 
 // A port whose positions reach to `reach`, of which those below `wanted` matter.
 void set_window(Sweep& sweep, Side side, Index reach, Index wanted) {
-  const Index stored = state_on(sweep, side).distribution.shape[sweep.axis] / (sweep.paired[side] ? 2 : 1);
+  const Index stored = state_on(sweep, side).distribution.shape[sweep.axis] / (sweep.paired[side] ? 2 : 1) +
+                       sweep.recipe.ports[side].gap;
   if (std::min(stored, wanted) < reach) sweep.recipe.ports[side].window = static_cast<int>(std::min(stored, wanted));
 }
 
@@ -102,13 +104,16 @@ class Expander {
 
     Sweep whole{axis, leg.before, leg.after, method.recipe};
     Index& produced = whole.after.distribution.shape[axis];
-    produced = std::min(produced, method.extents[kOut]);
+    if (inverse_ || problem_.cutoffs[axis] < 0) produced = std::min(produced, method.extents[kOut]);
     for (const Side side : {kIn, kOut}) {
       whole.paired[side] =
           (method.folds[side] == Fold::pack || method.folds[side] == Fold::unpack) && pairs_up(index, side);
       if (whole.paired[side]) method.folds[side] = Fold::none;
     }
     Chain chain = chain_for(whole, method);
+    if (problem_.kinds[axis] == Kind::dft && 2 * problem_.cutoffs[axis] == problem_.lengths[axis])
+      (inverse_ ? chain.front() : chain.back()).recipe.ports[spectral_side()].nyquist =
+          static_cast<int>(problem_.cutoffs[axis]);
     if (halves && inverse_ && method.recipe.length % 2 != 0) {
       chain.front().recipe.ports[kIn].half_spectrum = 1;
       chain.front().real_length = method.recipe.length;
@@ -116,6 +121,17 @@ class Expander {
     if (problem_.precision == Precision::f16) chain.back().scale = next_half_scale(index);
     sweeps_.insert(sweeps_.end(), chain.begin(), chain.end());
     if (whole.after != leg.after) sweeps_.push_back(copy_sweep(axis, whole.after, leg.after));
+  }
+
+  Side spectral_side() const { return inverse_ ? kIn : kOut; }
+
+  // Where only the low wavenumbers of either sign are stored.
+  void set_band(kernels::PortRecipe& port, int axis) const {
+    const Index gap = problem_.lengths[axis] - problem_.spectrum_shape[axis];
+    if (problem_.cutoffs[axis] < 0 || problem_.kinds[axis] != Kind::dft || axis == problem_.real_axis || gap == 0)
+      return;
+    port.band = static_cast<int>(problem_.cutoffs[axis] + 1);
+    port.gap = static_cast<int>(gap);
   }
 
   Chain chain_for(Sweep whole, const Method& method) const {
@@ -149,6 +165,7 @@ class Expander {
       port.swaps = method.inverse != (bluestein && side == kOut);
       port.chirps = bluestein;
       port.fold = lone_folds[side] ? Fold::none : method.folds[side];
+      if (side == spectral_side()) set_band(port, axis);
       const bool folds = port.fold != Fold::none;
       set_window(end, side, folds ? method.extents[side] : reach, folds ? method.extents[side] : length);
     }
@@ -194,7 +211,7 @@ class Expander {
     const int rows = problem_.first_axis;
     const auto columns = std::find_if(sweeps_.begin(), sweeps_.end(),
                                       [&](const Sweep& sweep) { return sweep.axis == rows && !sweep.is_pointwise(); });
-    const Side spectral = inverse_ ? kIn : kOut;
+    const Side spectral = spectral_side();
     columns->recipe.ports[spectral].turns = 1;
     columns->axis_turns[rows + 1] = 1;
     columns->tables.root_order = problem_.points();
@@ -217,6 +234,8 @@ class Expander {
 };
 
 }  // namespace
+
+bool Sweep::joins_fields() const { return mix && mix->recipe.joins_fields(); }
 
 Sweep copy_sweep(int axis, const State& before, const State& after) {
   Sweep sweep{axis, before, after};

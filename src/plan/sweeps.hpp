@@ -39,7 +39,11 @@ struct Sweep {
   bool in_place = false;          // a tile writes only where it has read, if the two sides lie alike
   bool last_digit_stays = false;  // the sweep before has the same last digit
   std::optional<LibraryAxes> library{};
+  std::shared_ptr<const Mix> mix{};  // in the middle of a convolution, or between the two parts
+  std::vector<Sweep> parts{};
+  LocalArray stored{};  // that the mix reads
 
+  bool joins_fields() const;
   bool is_pointwise() const { return recipe.operation == kernels::Operation::pointwise; }
 };
 

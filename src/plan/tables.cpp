@@ -10,6 +10,7 @@
 #include "kernels/folds.cuh"
 #include "kernels/pass.cuh"
 #include "kernels/tensor_stages.cuh"
+#include "plan/mix.hpp"
 #include "plan/roots.hpp"
 #include "plan/tile_layout.hpp"
 
@@ -149,9 +150,28 @@ void Tables::add_sweep(Pass& pass, int index) {
   }
 }
 
+void Tables::add_mix(Pass& pass) {
+  const Mix& mix = *pass.mix;
+  kernels::MixArguments& arguments = pass.arguments.mix;
+  append(arguments.squared_edges, "", [&] { return bytes_of(mix.squared_edges); });
+  for (int axis = 0; axis < kernels::kSpaceAxes; ++axis) {
+    append(arguments.tables[axis], fmt::format("mix {} {}", fmt::ptr(&mix), axis), [&] {
+      const bool is_shells = mix.recipe.form == kernels::MixForm::shells;
+      std::vector<double> parts;
+      for (const std::complex<double> entry : mix.tables[axis]) {
+        parts.push_back(entry.real());
+        if (is_shells || mix.recipe.form == kernels::MixForm::product) parts.push_back(entry.imag());
+      }
+      return is_shells || pass.recipe.real_bytes == 8 ? bytes_of(parts)
+                                                      : bytes_of(std::vector<float>(parts.begin(), parts.end()));
+    });
+  }
+}
+
 void Tables::add(Pass& pass) {
+  if (pass.mix) add_mix(pass);
   for (int index = 0; index < pass.recipe.sweep_count; ++index) add_sweep(pass, index);
-  if (pass.recipe.sweep_count == 2)
+  if (pass.recipe.is_interleaved())
     append(pass.arguments.counters, "",
            [&] { return bytes_of(std::vector<unsigned>(kernels::counter_count(pass.arguments.order))); });
 }
@@ -188,6 +208,11 @@ kernels::PassArguments bind_arguments(const Pass& pass, const Addresses& address
         sweep.ports[side].imaginary_bytes = addresses[memory.imaginary] - addresses[memory.base];
     }
   }
+  if (!pass.mix) return arguments;
+  arguments.mix.stored = addresses[{Space::filter, 0}];
+  if (pass.mix->removes_mean || pass.recipe.mix.outputs == 0)
+    arguments.mix.results = reinterpret_cast<double*>(addresses[{Space::results, 0}]);
+  std::ranges::copy(addresses.parameters, arguments.mix.parameters);
   return arguments;
 }
 

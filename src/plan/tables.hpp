@@ -25,6 +25,7 @@ class Tables {
 
  private:
   void add_sweep(Pass& pass, int index);
+  void add_mix(Pass& pass);
   // Tables with one name are stored once; an empty name is nobody's.
   template <class Pointer>
   void append(Pointer& pointer, const std::string& name, const std::function<std::string()>& make);

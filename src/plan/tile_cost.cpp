@@ -20,10 +20,11 @@ void add_accesses(const kernels::SweepRecipe& sweep, kernels::Side side, int rea
   const kernels::PortRecipe& port = sweep.ports[side];
   const bool rows = port.mapping.along_points != 0;
   const int bytes = access_bytes(port, real_bytes);
-  const int run = std::min(kWarp, rows ? port.mapping.lanes : port.mapping.abreast) * bytes;
+  const int neighbours = sweep.field_lines != 0 ? sweep.field_lines : sweep.lines;
+  const int run = std::min(kWarp, rows ? port.mapping.lanes : std::min(neighbours, port.mapping.abreast)) * bytes;
   const int grain = std::gcd(std::gcd(run, alignment), rows ? port.mapping.lanes * bytes : 0);
   terms[side == kIn ? kLoadRequests : kStoreRequests] += static_cast<double>(run - grain + kLineBytes) / run - 1;
-  if (!rows) terms[kShortRuns] += 2.0 * kLineBytes / std::min(2 * kLineBytes, sweep.lines * bytes) - 1;
+  if (!rows) terms[kShortRuns] += 2.0 * kLineBytes / std::min(2 * kLineBytes, neighbours * bytes) - 1;
 }
 
 }  // namespace
@@ -44,7 +45,11 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   tile_bytes = std::min(sweep.lines, facts.lines) * sweep.points * element_bytes;
   tiles = kernels::divide_up(facts.lines, sweep.lines);
 
-  for (const auto side : {kIn, kOut}) add_accesses(sweep, side, pass.real_bytes, facts.alignments[side], terms);
+  // A port on chip stands in for the mix's own loads or stores.
+  const bool beside_copy = pass.sweeps[1 - index].operation == kernels::Operation::pointwise;
+  for (const auto side : {kIn, kOut})
+    if (sweep.ports[side].on_chip == 0 || beside_copy)
+      add_accesses(sweep, side, pass.real_bytes, facts.alignments[side], terms);
   const int staged = sweep.ports[kIn].staged + sweep.ports[kOut].staged;
   const int dfts = sweep.stages / sweep.stages_a_dft();
   const double half = sweep.ports[kIn].encoding == kernels::Encoding::half ? 2 : 1;
@@ -59,7 +64,7 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   terms[kLongCode] = sweep.points_a_thread() * instructions / 2000;
 }
 
-double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled,
+double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled, bool interleaved,
                const DeviceLimits& limits) {
   const bool shared = &first != &second;
   tuning::Terms terms = first.terms;
@@ -74,7 +79,7 @@ double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_
   terms[kBusyFewThreads] = terms[kInstructions] * terms[kFewThreads];
   terms[kFewBytes] = (128 << 10) / (resident * tile_bytes);
   terms[kSmallTile] = std::pow((16 << 10) / tile_bytes, 2);
-  const tuning::Terms& weights = shared ? tuning::kSharedPassWeights : tuning::kLonePassWeights;
+  const tuning::Terms& weights = interleaved ? tuning::kSharedPassWeights : tuning::kLonePassWeights;
   const double idle_sms = std::max(0.0, 2 * limits.multiprocessors / first.tiles - 1);
   return std::inner_product(terms.begin(), terms.end(), weights.begin(),
                             kIdleSmCost * idle_sms + (spilled > 0 ? kSpillCost * (1 + 4 * spilled) : 0));

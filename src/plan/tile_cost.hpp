@@ -22,7 +22,7 @@ struct TileChoice {
 };
 
 // A lone sweep is given as both `first` and `second`. `spilled` is the share of a thread's registers that it lacks.
-double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled,
+double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled, bool interleaved,
                const DeviceLimits& limits);
 
 }  // namespace fleetfft

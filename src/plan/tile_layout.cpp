@@ -13,11 +13,12 @@ using kernels::SweepRecipe;
 
 // Lines start so many banks apart that the threads of one access, which spans several lines, all hit different banks.
 int pitch_of(const SweepRecipe& sweep, int element_bytes) {
-  if (sweep.stages_a_dft() == 1 && sweep.ports[kIn].staged == 0 && sweep.ports[kOut].staged == 0) return 0;
+  if (sweep.stages_a_dft() == 1 && !sweep.ports[kIn].uses_shared() && !sweep.ports[kOut].uses_shared()) return 0;
   const int banks = kLineBytes / element_bytes;
   const unsigned last_slot =
       std::max(sweep.padded(0, sweep.points - 1), sweep.padded(sweep.stages - 1, sweep.points - 1));
-  const int least = sweep.tensor_cores != 0 ? kernels::round_up(sweep.points, 16) : static_cast<int>(last_slot) + 1;
+  int least = sweep.tensor_cores != 0 ? kernels::round_up(sweep.points, 16) : static_cast<int>(last_slot) + 1;
+  for (const kernels::PortRecipe& port : sweep.ports) least = std::max(least, port.on_chip * port.length);
   const kernels::Mapping mapping{is_rows(sweep), sweep.mapping.lanes, sweep.mapping.abreast};
   if (sweep.lines == 1 || (mapping.along_points != 0 && mapping.lanes % banks == 0)) return least;
   const int step = mapping.along_points != 0 ? mapping.lanes % banks : std::max(1, banks / mapping.abreast);
@@ -57,7 +58,7 @@ void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, i
     const bool folds = port.fold != kernels::Fold::none;
     // Whole warps move a row whose own lanes would make short runs.
     const bool short_runs = folds ? lanes < kWarp : lanes * access_bytes(port, element_bytes / 2) < kLineBytes / 2;
-    const bool by_warps = rows && short_runs && sweep.points > 1;
+    const bool by_warps = rows && short_runs && sweep.points > 1 && port.on_chip == 0;
     port.staged = by_warps || folds || (tensor_cores && !rows);
     port.mapping = {rows, lanes, abreast};
     if (!by_warps) continue;
@@ -70,17 +71,47 @@ void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, i
 
 void lay_out_pointwise(kernels::PassRecipe& recipe) {
   constexpr int kThreads = 256;
-  constexpr int kItemsAThread = 8;
+  constexpr int kValuesAThread = 8;
   constexpr int kTransposingLanes = 4;  // a warp then fills whole sectors on both sides
   SweepRecipe& sweep = recipe.sweeps[0];
-  const int sides_in_rows = sweep.ports[kIn].mapping.along_points + sweep.ports[kOut].mapping.along_points;
-  const int whole = static_cast<int>(std::bit_ceil<unsigned>(sweep.fold_items(kIn)));
+  kernels::MixRecipe& mix = recipe.mix;
+  const int items = static_cast<int>(std::bit_floor<unsigned>(std::max(1, kValuesAThread / mix.inputs)));
+  const SweepRecipe& storing = recipe.sweeps[recipe.is_joint() && mix.outputs != 0 ? 1 : 0];
+  const int sides_in_rows = sweep.ports[kIn].mapping.along_points + storing.ports[kOut].mapping.along_points;
+  const int whole = static_cast<int>(std::bit_ceil<unsigned>(recipe.is_joint() ? mix.length : sweep.fold_items(kIn)));
   const int lanes = std::min(whole, std::array{kThreads / kWarp, kTransposingLanes, kThreads}[sides_in_rows]);
-  sweep.points = std::min(whole, lanes * kItemsAThread);
-  sweep.ports[kIn].staged = 1;
-  sweep.ports[kIn].mapping = {sides_in_rows > 0, lanes, kThreads / lanes};
-  sweep.lines = kThreads * kItemsAThread / sweep.points;
+  const int points = std::min(whole, lanes * items);
+  const kernels::Mapping mapping{sides_in_rows > 0, lanes, kThreads / lanes};
   recipe.threads = kThreads;
+  if (recipe.is_joint()) {
+    mix.points = points;
+    mix.lines = sweep.field_lines = recipe.sweeps[1].field_lines = kThreads * items / points;
+    mix.mapping = mapping;
+    return;
+  }
+  sweep.points = points;
+  sweep.ports[kIn].staged = 1;
+  sweep.ports[kIn].mapping = mapping;
+  sweep.lines = kThreads * items / points;
+}
+
+void lay_out_mix(kernels::PassRecipe& recipe, int lines) {
+  kernels::MixRecipe& mix = recipe.mix;
+  mix.points = mix.length;
+  mix.lines = lines;
+  mix.pitch = std::max(recipe.sweeps[0].pitch, recipe.sweeps[1].pitch);
+  bool rows = true;
+  for (SweepRecipe& sweep : recipe.sweeps) {
+    if (sweep.operation != kernels::Operation::pointwise) {
+      sweep.pitch = mix.pitch;
+    } else {
+      sweep.field_lines = lines;
+      rows = is_rows(sweep.loops == 0 ? recipe.sweeps[0] : sweep);
+    }
+  }
+  const int least_lanes = rows ? std::min<int>(kWarp, std::bit_ceil<unsigned>(mix.length)) : 1;
+  const int abreast = std::min<int>(lines, std::bit_floor<unsigned>(recipe.threads / least_lanes));
+  mix.mapping = {rows, recipe.threads / abreast / least_lanes * least_lanes, abreast};
 }
 
 }  // namespace fleetfft

@@ -18,6 +18,9 @@ int access_bytes(const kernels::PortRecipe& port, int real_bytes);
 void lay_out_tile(kernels::SweepRecipe& sweep, const Factoring& factoring, int abreast, int line_rounds,
                   int element_bytes);
 
+// For a copy, or a mix from memory to memory.
 void lay_out_pointwise(kernels::PassRecipe& recipe);
+// For a mix on chip, once its sweeps have their tiles: `lines` of each field.
+void lay_out_mix(kernels::PassRecipe& recipe, int lines);
 
 }  // namespace fleetfft

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <list>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "plan/schedule.hpp"
@@ -32,6 +32,7 @@ int registers_allowed(int threads, int blocks) {
 
 struct Candidate {
   double cost = 0;
+  std::size_t number = 0;
   std::array<const TileChoice*, 2> choices{};
   int threads = 0;
   int blocks = 0;
@@ -42,77 +43,126 @@ class Tiler {
   Tiler(const DeviceLimits& limits, const std::array<SweepFacts, 2>& facts, const PassRecipe& recipe)
       : limits_(limits), facts_(facts), recipe_(recipe), element_bytes_(2 * recipe.real_bytes) {}
 
-  PassRecipe choose(int place) const {
-    const std::array choices{choices_for(0), recipe_.sweep_count == 2 ? choices_for(1) : std::vector<TileChoice>()};
-    std::vector<Candidate> candidates;
-    const auto consider = [&](const TileChoice& first, const TileChoice& second) {
-      if (const std::optional<Candidate> candidate = combine(first, second)) candidates.push_back(*candidate);
-    };
-    for (const TileChoice& first : choices[0]) {
-      if (recipe_.sweep_count == 1) consider(first, first);
-      for (const TileChoice& second : choices[1])
-        if (2 * std::min(first.threads, second.threads) > std::max(first.threads, second.threads))
-          consider(first, second);
-    }
-    for (std::size_t index = 0; candidates.empty() && index < choices[0].size(); ++index)
-      for (const TileChoice& second : choices[1]) consider(choices[0][index], second);
-    if (candidates.empty())
+  PassRecipe choose(int place) {
+    recipe_.is_joint() ? list_joints() : list_sweeps();
+    if (candidates_.empty())
       fail(Status::unavailable, "a line of {} points does not fit this GPU's shared memory", recipe_.sweeps[0].length);
-    const auto chosen = candidates.begin() + std::min<std::ptrdiff_t>(place, std::ssize(candidates) - 1);
-    std::nth_element(candidates.begin(), chosen, candidates.end(), [](const Candidate& a, const Candidate& b) {
-      return std::tie(a.cost, a.choices) < std::tie(b.cost, b.choices);
+    const auto chosen = candidates_.begin() + std::min<std::ptrdiff_t>(place, std::ssize(candidates_) - 1);
+    std::nth_element(candidates_.begin(), chosen, candidates_.end(), [](const Candidate& a, const Candidate& b) {
+      return std::tie(a.cost, a.number) < std::tie(b.cost, b.number);
     });
 
     PassRecipe recipe = recipe_;
     recipe.threads = chosen->threads;
     recipe.blocks_an_sm = chosen->blocks;
-    for (int index = 0; index < recipe.sweep_count; ++index) recipe.sweeps[index] = chosen->choices[index]->sweep;
+    for (int index = 0; index < recipe.sweep_count; ++index)
+      if (transforms(index)) recipe.sweeps[index] = chosen->choices[index]->sweep;
+    if (recipe.is_joint()) lay_out_mix(recipe, chosen->choices[0]->sweep.field_lines);
     return recipe;
   }
 
  private:
+  bool transforms(int index) const { return recipe_.sweeps[index].operation != kernels::Operation::pointwise; }
+  int most_points() const { return tuning::kMostDataRegisters * 4 / element_bytes_; }
+  std::vector<Factoring> factorings(const SweepRecipe& sweep) const {
+    return factorings_of(sweep.points, std::min(most_points(), 40), sweep.tensor_cores != 0);
+  }
+
+  void list_sweeps() {
+    const std::vector<TileChoice>& firsts = choices_.emplace_back(choices_for(0));
+    const std::vector<TileChoice>& seconds =
+        choices_.emplace_back(recipe_.sweep_count == 2 ? choices_for(1) : std::vector<TileChoice>());
+    for (const TileChoice& first : firsts) {
+      if (recipe_.sweep_count == 1) consider(first, first);
+      for (const TileChoice& second : seconds)
+        if (2 * std::min(first.threads, second.threads) > std::max(first.threads, second.threads))
+          consider(first, second);
+    }
+    for (std::size_t index = 0; candidates_.empty() && index < firsts.size(); ++index)
+      for (const TileChoice& second : seconds) consider(firsts[index], second);
+  }
+
+  // Both sweeps take the same lines of each of their fields.
+  void list_joints() {
+    for (int lines = 1; lines <= kMostThreads / 4; lines *= 2) {
+      const std::vector<TileChoice>& firsts = choices_.emplace_back(joint_choices_for(transforms(0) ? 0 : 1, lines));
+      const bool both = transforms(0) && transforms(1);
+      const std::vector<TileChoice>& seconds =
+          choices_.emplace_back(both ? joint_choices_for(1, lines) : std::vector<TileChoice>());
+      for (const TileChoice& first : firsts) {
+        if (!both) consider(first, first);
+        for (const TileChoice& second : seconds) consider(first, second);
+      }
+    }
+  }
+
+  std::vector<TileChoice> joint_choices_for(int index, int lines) const {
+    const int fields = index == 0 ? recipe_.mix.inputs : transforms(0) ? recipe_.mix.outputs : 1;
+    PassRecipe recipe = recipe_;
+    recipe.sweeps[index].field_lines = lines;
+    SweepFacts facts = facts_[index];
+    facts.lines *= fields;
+    if (!transforms(1 - index) && recipe_.mix.outputs != 0)
+      facts.alignments[1 - index] = facts_[1 - index].alignments[1 - index];
+    std::vector<TileChoice> choices;
+    for (const Factoring& factoring : factorings(recipe.sweeps[index])) {
+      for (int rounds = 1; rounds <= fields; ++rounds) {
+        const int abreast = lines * fields / rounds;
+        const bool is_last_resort = lines == 1 && choices.empty();
+        if (fields % rounds == 0 && abreast * factoring.lanes <= kMostThreads &&
+            (rounds * factoring.points_a_thread <= most_points() || rounds == 1 || is_last_resort))
+          choices.emplace_back(recipe, index, facts, factoring, abreast, rounds);
+      }
+    }
+    return choices;
+  }
+
   std::vector<TileChoice> choices_for(int index) const {
     const SweepRecipe& sweep = recipe_.sweeps[index];
-    const int most_points = tuning::kMostDataRegisters * 4 / element_bytes_;
     std::vector<TileChoice> choices;
-    for (const Factoring& factoring : factorings_of(sweep.points, std::min(most_points, 40), sweep.tensor_cores != 0)) {
+    for (const Factoring& factoring : factorings(sweep)) {
       std::set<int> widths{1};
       for (const int threads : {64, 128, 192, 256, 320, 384, 448, 512, 640, 768, 1024}) {
         const unsigned most = std::max(1, threads / factoring.lanes);
         widths.insert(static_cast<int>(is_rows(sweep) ? most : std::bit_floor(most)));
       }
       for (const int abreast : widths)
-        for (int rounds = 1; rounds == 1 || rounds * factoring.points_a_thread <= most_points / 2; rounds *= 2)
+        for (int rounds = 1; rounds == 1 || rounds * factoring.points_a_thread <= most_points() / 2; rounds *= 2)
           if (abreast * factoring.lanes <= kMostThreads)
             choices.emplace_back(recipe_, index, facts_[index], factoring, abreast, rounds);
     }
     return choices;
   }
 
-  std::optional<Candidate> combine(const TileChoice& first, const TileChoice& second) const {
+  void consider(const TileChoice& first, const TileChoice& second) {
     const int threads = std::max(first.threads, second.threads);
     const int registers = std::max(first.registers, second.registers);
-    const int shared_bytes = std::max(first.shared_bytes, second.shared_bytes) + kReservedSharedBytes;
-    if (shared_bytes - 1024 > limits_.shared_bytes_a_block) return {};
+    const int joint_bytes = std::max(first.sweep.lines, second.sweep.lines) *
+                            std::max(first.sweep.pitch, second.sweep.pitch) * element_bytes_;
+    const int shared_bytes =
+        (recipe_.is_joint() ? joint_bytes : std::max(first.shared_bytes, second.shared_bytes)) + kReservedSharedBytes;
+    if (shared_bytes - 1024 > limits_.shared_bytes_a_block) return;
     int blocks = std::min({limits_.shared_bytes_an_sm / shared_bytes, kMostThreadsAnSm / threads, 16});
     while (blocks > 0 && registers_allowed(threads, blocks) < registers) --blocks;
     const double spilled = blocks == 0 ? 1 - static_cast<double>(registers_allowed(threads, 1)) / registers : 0;
     blocks = std::max(blocks, 1);
-    const double cost = cost_of(first, second, blocks, spilled, limits_);
-    return Candidate{cost, {&first, &second}, threads, blocks};
+    const double cost = cost_of(first, second, blocks, spilled, recipe_.is_interleaved(), limits_);
+    candidates_.push_back({cost, candidates_.size(), {&first, &second}, threads, blocks});
   }
 
   const DeviceLimits& limits_;
   const std::array<SweepFacts, 2>& facts_;
   const PassRecipe& recipe_;
   int element_bytes_;
+  std::list<std::vector<TileChoice>> choices_;
+  std::vector<Candidate> candidates_;
 };
 
 // What a shared pass touches once must leave L2 before the planes that wait there. Columns fetch their neighbours.
 void choose_caching(PassRecipe& recipe) {
   kernels::PortRecipe& source = recipe.sweeps[0].ports[kIn];
   const bool columns = source.mapping.along_points == 0;
-  if (recipe.sweep_count == 2) {
+  if (recipe.is_interleaved()) {
     source.streams = recipe.sweeps[1].ports[kOut].streams = 1;
     source.fetches_wide = columns && recipe.sweeps[0].lines * access_bytes(source, recipe.real_bytes) < kLineBytes;
   } else {
@@ -123,7 +173,8 @@ void choose_caching(PassRecipe& recipe) {
 }  // namespace
 
 void choose_tiles(const Strategy& strategy, const std::array<SweepFacts, 2>& facts, PassRecipe& recipe) {
-  if (recipe.sweeps[0].operation == kernels::Operation::pointwise) return lay_out_pointwise(recipe);
+  const auto copies = [](const SweepRecipe& sweep) { return sweep.operation == kernels::Operation::pointwise; };
+  if (std::ranges::all_of(recipe.sweeps, copies)) return lay_out_pointwise(recipe);
   // The search takes milliseconds, and the ranks of a dry run all ask the same.
   thread_local std::map<std::tuple<RecipeWords, std::array<SweepFacts, 2>, DeviceLimits, int>, PassRecipe> known;
   const auto [entry, is_new] =

@@ -1,12 +1,14 @@
 #include "plan/view.hpp"
 
+#include <algorithm>
+
 namespace fleetfft {
 
 Strides View::port_strides() const {
-  if (memory.pieces.empty()) return array.strides;
-  Extents extents = extents_of(array.box);
-  extents[cut_axis] = 1;
-  return dense_strides(extents);
+  Strides strides = array.strides;
+  for (int axis = 0; !memory.pieces.empty() && axis < cut_axis; ++axis)
+    strides[axis] /= std::max<Index>(1, array.box[cut_axis].size());
+  return strides;
 }
 
 View View::part(const Box& box) const {

@@ -96,6 +96,12 @@ std::vector<std::string> Communicator::gather_all(const std::string& bytes) cons
   return all;
 }
 
+void Communicator::sum_all(std::vector<double>& values) const {
+  if (size_ == 1) return;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, handle_),
+            "MPI_Allreduce");
+}
+
 double Communicator::reduce_all(double value, MPI_Op operation) const {
   if (size_ > 1) check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, operation, handle_), "MPI_Allreduce");
   return value;

@@ -39,6 +39,7 @@ class Communicator {
   void broadcast(std::string& bytes, int root) const;
   std::vector<std::string> gather_all(const std::string& bytes) const;
   double reduce_all(double value, MPI_Op operation) const;
+  void sum_all(std::vector<double>& values) const;
 
  private:
   MPI_Comm handle_ = MPI_COMM_NULL;

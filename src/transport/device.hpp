@@ -51,9 +51,8 @@ class Device {
   virtual void copy(void* to, const void* from, std::size_t bytes, Stream stream) = 0;
   virtual bool can_reach(const void* memory) const = 0;
 
-  // Collective: one launcher for each recipe.
-  virtual std::vector<Launcher> load(const Communicator& communicator,
-                                     const std::vector<kernels::PassRecipe>& recipes) = 0;
+  // Collective: one launcher for each pass.
+  virtual std::vector<Launcher> load(const Communicator& communicator, const std::vector<const Pass*>& passes) = 0;
   virtual Launcher load_library_call(const LibraryCall& call, int real_bytes) = 0;
   virtual void synchronize(Stream stream) = 0;
   virtual void drain() noexcept = 0;  // waits for every stream

@@ -134,6 +134,7 @@ TuningKey::TuningKey(const Shape& shape, Domain domain, Precision precision, con
     problem += (axis == checked.first_axis ? ", " : " ") + name_of(checked.kinds[axis].value_or(Kind::none));
     if (axis == checked.real_axis) problem += "/2";
     if (checked.lengths[axis] != checked.shape[axis]) problem += fmt::format(":{}", checked.lengths[axis]);
+    if (checked.cutoffs[axis] >= 0) problem += fmt::format("<={}", checked.cutoffs[axis]);
   }
   if (options.spectrum_boxes == SpectrumBoxes::natural) problem += ", natural spectrum";
   if (options.field.box || options.spectrum.box) problem += ", own boxes";

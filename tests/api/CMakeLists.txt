@@ -4,7 +4,7 @@ add_subdirectory(exchange)
 add_executable(api_test
   algorithms_test.cpp buffers_test.cpp convolution_test.cpp describe_test.cpp every_length_test.cpp grids_test.cpp
   half_test.cpp huge_test.cpp identities_test.cpp kinds_test.cpp large_test.cpp lengths_test.cpp lifetime_test.cpp
-  options_test.cpp padding_test.cpp refusals_test.cpp smoke_test.cpp spread_line_test.cpp storage_test.cpp
+  options_test.cpp padding_test.cpp pipelines_test.cpp refusals_test.cpp smoke_test.cpp spread_line_test.cpp storage_test.cpp
   transports_test.cpp typed_test.cpp
   ../plan/random_jobs.cpp)
 target_link_libraries(api_test PRIVATE fleetfft_mpi_test)
@@ -22,6 +22,7 @@ add_mpi_suite(api Convolutions 3 host cuda_mpi)
 add_mpi_suite(api HalfPrecision 2 host cuda_mpi)
 add_mpi_suite(api Storages 4 host cuda_mpi)
 add_mpi_suite(api Padding 4 host cuda_mpi)
+add_mpi_suite(api Pipelines 4 host cuda_mpi cuda_nccl cuda_peer)
 add_mpi_suite(api SpreadLine 4 host cuda_nccl)
 add_mpi_suite(api Grids 7 host cuda_nccl)
 add_mpi_suite(api RandomOptions 6 host cuda_mpi)

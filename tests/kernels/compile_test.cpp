@@ -5,6 +5,7 @@
 
 #include "api/blueprint.hpp"
 #include "cuda/compiler.hpp"
+#include "plan/pipeline.hpp"
 
 namespace fleetfft {
 namespace {
@@ -18,14 +19,24 @@ class Compile : public testing::TestWithParam<Target> {
  protected:
   static void expect_compiles(const Shape& shape, Domain domain, Precision precision, const Options& options = {},
                               int ranks = 1) {
-    const Problem problem = make_problem(shape, domain, precision, options, ranks);
+    expect_compiles(make_problem(shape, domain, precision, options, ranks), options, ranks);
+  }
+
+  static void expect_compiles(const Shape& shape, Precision precision, const OperatorRequest& request,
+                              Options options = {}) {
+    options.directions = Directions::forward;
+    expect_compiles(with_pipeline(make_problem(shape, Domain::real, precision, options, 1, true), options, request),
+                    options, 1);
+  }
+
+  static void expect_compiles(const Problem& problem, const Options& options, int ranks) {
     const Target& target = GetParam();
     const Blueprint blueprint(problem, options, target.limits, ranks, 0);
     for (const Schedule& schedule : blueprint.schedules) {
       for (const Step& step : schedule.steps) {
         const auto* pass = std::get_if<Pass>(&step);
         if (pass == nullptr) continue;
-        const Compiled compiled = compile(make_stub(pass->recipe, target.architecture));
+        const Compiled compiled = compile(make_stub(*pass, target.architecture));
         SCOPED_TRACE(problem.name + ", " + pass->name + "\n" + compiled.log);
         EXPECT_TRUE(compiled.cubin.starts_with("\177ELF"));
         EXPECT_LE(pass->recipe.shared_bytes(), target.limits.shared_bytes_a_block);
@@ -62,6 +73,17 @@ TEST_P(Compile, KindsStorageAndHalfPrecision) {
       {.kinds = {Kind::dct1, Kind::dst4, Kind::dct2}, .norm = Norm::ortho, .directions = Directions::inverse});
   expect_compiles({192, 4000}, Domain::real, Precision::f16,
                   {.lengths = {192, 4096}, .spectrum = {.split = true}, .tensor_cores = true});
+}
+
+TEST_P(Compile, Operators) {
+  const Ends spectra{Basis::spectrum, Basis::spectrum};
+  const Shape cube{384, 384, 384};
+  expect_compiles(cube, Precision::f32, {rotational_term(), spectra},
+                  {.fields = 3, .cutoffs = two_thirds_cutoffs(cube)});
+  const Code code = FLEETFFT_CODE(out[0] = in[0] * std::exp(-at.parameters[0] * at.k[0]) / (1 + norm(in[0])););
+  expect_compiles({96, 128}, Precision::f64, {{user_code(code)}});
+  expect_compiles({96, 128}, Precision::f64, {{inverse_laplacian(), stored()}}, {.kinds = {Kind::dct2, Kind::dst2}});
+  expect_compiles({96, 128}, Precision::f32, {{}, spectra, ShellOptions{.cross = true}});
 }
 
 INSTANTIATE_TEST_SUITE_P(Architectures, Compile,

@@ -78,7 +78,7 @@ const Exchange* advance(Rank& rank) {
     tables.add(pass);
     Bytes copy(tables.bytes().begin(), tables.bytes().end());
     tables.point_into(copy.data());
-    make_host_launcher(pass.recipe)(bind_arguments(pass, rank.addresses), nullptr);
+    make_host_launcher(pass)(bind_arguments(pass, rank.addresses), nullptr);
   }
   return nullptr;
 }

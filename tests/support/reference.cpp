@@ -30,6 +30,7 @@ std::vector<AxisTransform> transforms_of(const Shape& shape, Domain domain, cons
     int axis = options.axes.empty() ? static_cast<int>(entry) : options.axes[entry];
     if (axis < 0) axis += static_cast<int>(shape.size());
     const Kind kind = options.kinds.empty() ? Kind::dft : options.kinds.at(entry);
+    if (kind == Kind::none) continue;
     const Index length = options.lengths.empty() ? shape.at(axis) : options.lengths.at(entry);
     AxisTransform transform{axis, kind, length, 0, to_halve && kind == Kind::dft};
     transform.stored_modes = options.spectrum_lengths.empty() ? transform.modes() : options.spectrum_lengths.at(entry);

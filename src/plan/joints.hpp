@@ -1,0 +1,10 @@
+// From a pipeline to sweeps: each mix rides on the transforms around it, where their lines fit on chip together.
+#pragma once
+
+#include "plan/sweeps.hpp"
+
+namespace fleetfft {
+
+std::vector<Sweep> pipeline_sweeps(const Problem& problem, const Strategy& strategy, int rank);
+
+}  // namespace fleetfft

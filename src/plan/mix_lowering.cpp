@@ -1,0 +1,77 @@
+#include "plan/mix_lowering.hpp"
+
+#include "plan/loops.hpp"
+#include "plan/mix.hpp"
+
+namespace fleetfft {
+namespace {
+
+using kernels::kIn;
+using kernels::kOut;
+
+// The lines of `outer`, as they lie in shared memory.
+View chip_view(const View& outer, const Sweep& part, const State& state) {
+  View view{{.box = outer.array.box, .real = state.real, .scalar_bytes = state.scalar_bytes}, {}};
+  if (part.before.distribution.shape != part.after.distribution.shape)
+    view.array.box[part.axis] = {0, state.distribution.shape[part.axis]};
+  view.array.strides[part.axis] = 1;
+  return view;
+}
+
+// Returns the axis along which it has paired real lines, if any.
+int lower_parts(const Problem& problem, const SweepJob& job, Pass& pass) {
+  const std::vector<Sweep>& parts = job.sweep->parts;
+  const std::array<SweepJob, 2> jobs{
+      {{&parts[0], {job.views[kIn], chip_view(job.views[kIn], parts[0], parts[0].after)}},
+       {&parts[1], {chip_view(job.views[kOut], parts[1], parts[1].before), job.views[kOut]}}}};
+  const std::array partners{partner_of_lines(problem, jobs[0], -1), partner_of_lines(problem, jobs[1], -1)};
+  const bool transforms = !parts[0].is_pointwise() || !parts[1].is_pointwise();
+  const int partner = transforms && partners[0] == partners[1] ? partners[0] : kernels::kNoAxis;
+  kernels::MixRecipe& mix = pass.recipe.mix;
+  pass.recipe.sweep_count = 2;
+  for (int index = 0; index < (mix.outputs == 0 ? 1 : 2); ++index) {
+    lower_sweep(problem, jobs[index], {.partner = partner, .keeps_order = true}, pass, index);
+    kernels::PortRecipe* ports = pass.recipe.sweeps[index].ports;
+    ports[index == 0 ? kOut : kIn].mapping.along_points = ports[index == 0 ? kIn : kOut].mapping.along_points;
+    if (mix.joins_fields()) pass.arguments.sweeps[index].lines /= index == 0 ? mix.inputs : mix.outputs;
+  }
+  mix.real = parts[0].after.real;
+  mix.length = pass.recipe.sweeps[0].ports[kOut].length;
+  if (parts[0].paired[kOut]) mix.pair_axis = mix.axis;
+  if (partner != kernels::kNoAxis) mix.pair_axis = partner - 1;
+  return partner;
+}
+
+}  // namespace
+
+void lower_mix(const Problem& problem, const SweepJob& job, Pass& pass) {
+  const Sweep& sweep = *job.sweep;
+  const Mix& mix = *(pass.mix = sweep.mix);
+  pass.recipe.mix = mix.recipe;
+  pass.recipe.mix.axis = sweep.axis - 1;
+  int partner = kernels::kNoAxis;
+  if (sweep.parts.empty()) {
+    lower_sweep(problem, job, {.keeps_order = true}, pass, 0);
+  } else {
+    partner = lower_parts(problem, job, pass);
+  }
+
+  kernels::MixArguments& arguments = pass.arguments.mix;
+  const Box& box = job.views[kIn].array.box;
+  arguments.stored_origin = sweep.stored.origin;
+  for (int axis = 0; axis < kMaxAxes; ++axis) {
+    arguments.stored_strides[axis] = sweep.stored.box[axis].size() > 1 ? sweep.stored.strides[axis] : 0;
+    arguments.stored_origin -= sweep.stored.box[axis].begin * arguments.stored_strides[axis];
+    arguments.begins[axis] = static_cast<int>(box[axis].begin);
+    if (axis != sweep.axis)
+      arguments.counts[axis < sweep.axis ? axis : axis - 1] =
+          kernels::Divisor(box[axis].size() / (axis == partner ? 2 : 1));
+  }
+  std::ranges::copy(mix.periods, arguments.periods);
+  arguments.shift = mix.shift;
+  arguments.shells = mix.squared_edges.empty() ? 0 : mix.shells();
+  arguments.copies = mix.copies;
+  arguments.nyquist = mix.nyquist;
+}
+
+}  // namespace fleetfft

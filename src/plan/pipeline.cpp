@@ -1,0 +1,193 @@
+#include "plan/pipeline.hpp"
+
+#include <algorithm>
+
+#include "support/fail.hpp"
+#include "support/names.hpp"
+
+namespace fleetfft {
+namespace {
+
+void set_fields(Problem& problem, Index fields) {
+  problem.shape[0] = problem.lengths[0] = problem.spectrum_shape[0] = fields;
+}
+
+bool acts_on_modes(const Pointwise& step) { return step.basis == Basis::spectrum; }
+
+// A derivative needs no transform along the other axes. Where the halved axis goes, the last one left takes its place.
+void drop_idle_axes(Problem& problem, const std::vector<Pointwise>& steps) {
+  const auto is_idle = [&](int axis) {
+    return problem.lengths[axis] == problem.shape[axis] && problem.spectrum_shape[axis] == problem.modes(axis) &&
+           problem.cutoffs[axis] < 0 && std::ranges::all_of(steps, [&](const Pointwise& step) {
+             return step.rule == Pointwise::Rule::derivative && std::ssize(step.orders) == problem.axes - 1 &&
+                    step.orders[axis - 1] == 0;
+           });
+  };
+  Problem lean = problem;
+  lean.real_axis = -1;
+  for (int axis = 1; axis < problem.axes; ++axis) {
+    if (is_idle(axis)) lean.kinds[axis].reset();
+    if (lean.real && lean.kinds[axis] == Kind::dft) lean.real_axis = axis;
+    if (lean.kinds[axis] && problem.spectrum_shape[axis] != problem.modes(axis)) return;
+  }
+  for (int axis = 1; axis < problem.axes; ++axis) lean.spectrum_shape[axis] = lean.modes(axis);
+  problem = lean;
+}
+
+// The same transforms, for a field of another shape.
+Problem reshaped(const Problem& problem, Options options, const Shape& shape) {
+  if (std::ssize(shape) != problem.axes - 1 || problem.given_boxes[0] || problem.in_place)
+    refuse("the output's shape {} needs as many axes as the input's, in a plan with its own boxes and not in place",
+           name_of(shape));
+  options.fields = problem.shape[0];
+  Problem other =
+      make_problem(shape, problem.real ? Domain::real : Domain::complex, problem.precision, options, 1, true);
+  if (other.spectrum_shape != problem.spectrum_shape)
+    refuse("a field of {} has other modes than the input; give cutoffs or lengths that suit both", name_of(shape));
+  other.norm = problem.norm;
+  other.spectrum_boxes = problem.spectrum_boxes;
+  other.given_boxes = problem.given_boxes;
+  return other;
+}
+
+class PipelineBuilder {
+ public:
+  PipelineBuilder(const Problem& problem, const Options& options, const OperatorRequest& request)
+      : options_(options), request_(request), steps_(request.steps), now_{problem, request.ends.input} {
+    const Ends& ends = request.ends;
+    if (!ends.output_shape.empty() && ends.output != Basis::field)
+      refuse("the operator has an output shape, but gives a spectrum");
+    const bool reshapes = !ends.output_shape.empty() && ends.input == Basis::field;
+    if (!request.shells && (reshapes || (steps_.empty() && ends.input == ends.output)) &&
+        std::ranges::none_of(steps_, acts_on_modes))
+      steps_.push_back({.rule = Pointwise::Rule::separable});
+    if (ends.input == Basis::field && ends.output == Basis::field && problem.norm == Norm::none)
+      now_.problem.norm = Norm::backward;
+    if (!shows_spectrum()) {
+      now_.problem.spectrum_boxes = SpectrumBoxes::transposed;
+      now_.problem.given_boxes[1] = nullptr;
+      now_.problem.spectrum = {};
+      if (!problem.in_place && ends.output_shape.empty() && !request.shells) drop_idle_axes(now_.problem, steps_);
+    }
+    pipeline_.input = now_;
+  }
+
+  Pipeline build() {
+    const auto last_on_modes = std::find_if(steps_.rbegin(), steps_.rend(), acts_on_modes).base();
+    for (auto step = steps_.begin(); step != steps_.end(); ++step) {
+      if (step == last_on_modes) take_output_shape();
+      enter(step->basis);
+      add(make_mix(*step, now_.problem));
+    }
+    if (last_on_modes == steps_.end()) take_output_shape();
+    enter(request_.ends.output);
+    if (request_.shells) add(make_shell_mix(*request_.shells, now_.problem));
+    pipeline_.output = now_;
+    return pipeline_;
+  }
+
+ private:
+  bool shows_spectrum() const {
+    const auto is_stored = [](const Pointwise& step) {
+      return step.rule == Pointwise::Rule::stored && acts_on_modes(step);
+    };
+    return request_.ends.input == Basis::spectrum || std::ranges::any_of(steps_, is_stored) ||
+           (request_.shells ? request_.shells->cross : request_.ends.output == Basis::spectrum);
+  }
+
+  void take_output_shape() {
+    if (!request_.ends.output_shape.empty())
+      now_.problem = reshaped(now_.problem, options_, request_.ends.output_shape);
+  }
+
+  void enter(Basis basis) {
+    if (now_.basis != basis) pipeline_.stages.push_back({now_, nullptr});
+    now_.basis = basis;
+  }
+
+  void add(Mix mix) {
+    if (mix.recipe.reads_stored != 0 && pipeline_.storing_stage() != nullptr)
+      refuse("an operator can read only one stored array");
+    // Only the first inverse Laplacian finds a mean, and shell sums report nothing else.
+    mix.removes_mean &= pipeline_.reporting_stage() == nullptr && !request_.shells;
+    const kernels::MixRecipe recipe = mix.recipe;
+    pipeline_.stages.push_back({now_, std::make_shared<Mix>(std::move(mix))});
+    if (recipe.joins_fields() || recipe.outputs == 0) set_fields(now_.problem, recipe.outputs);
+  }
+
+  const Options& options_;
+  const OperatorRequest& request_;
+  std::vector<Pointwise> steps_;
+  Phase now_;
+  Pipeline pipeline_;
+};
+
+template <class Test>
+const Stage* find_mix(const std::vector<Stage>& stages, Test test) {
+  const auto found = std::ranges::find_if(stages, [&](const Stage& stage) { return stage.mix && test(*stage.mix); });
+  return found == stages.end() ? nullptr : &*found;
+}
+
+const Storage& storage_of(const Phase& phase) {
+  return phase.basis == Basis::field ? phase.problem.field : phase.problem.spectrum;
+}
+
+}  // namespace
+
+const Stage* Pipeline::storing_stage() const {
+  return find_mix(stages, [](const Mix& mix) { return mix.recipe.reads_stored != 0; });
+}
+
+const Stage* Pipeline::reporting_stage() const {
+  return find_mix(stages, [](const Mix& mix) { return mix.removes_mean || mix.recipe.outputs == 0; });
+}
+
+Problem with_pipeline(const Problem& problem, const Options& options, const OperatorRequest& request) {
+  if (problem.precision == Precision::f16 || problem.engine != Engine::fleetfft)
+    refuse("operators need f32 or f64 and the fleetfft engine; this is {} with {}", name_of(problem.precision),
+           name_of(problem.engine));
+  Problem whole = problem;
+  whole.pipeline = std::make_shared<Pipeline>(PipelineBuilder(problem, options, request).build());
+  whole.field = storage_of(whole.pipeline->input);
+  whole.spectrum = storage_of(whole.pipeline->output);
+  const bool lie_alike = request.ends.input == request.ends.output && request.ends.output_shape.empty();
+  whole.in_place = !request.shells && (problem.in_place || lie_alike);
+  whole.overwrite_input = problem.overwrite_input && !whole.in_place;
+  return whole;
+}
+
+State state_of(const Phase& phase, Grid grid) {
+  const Route route = make_route(phase.problem, grid, Direction::forward);
+  return phase.basis == Basis::field ? route.front().before : route.back().after;
+}
+
+LocalArray callers_array(const Phase& phase, Grid grid, int rank) {
+  if (phase.problem.shape[0] == 0) return dense_array(state_of(phase, grid), rank);
+  const CallerArrays arrays = caller_arrays(phase.problem, grid, rank);
+  return phase.basis == Basis::field ? arrays.field : arrays.spectrum;
+}
+
+LocalArray stored_array(const Stage& stage, Grid grid, int rank) {
+  const kernels::MixRecipe& recipe = stage.mix->recipe;
+  Phase phase = stage.before;
+  if (storage_of(phase).split) refuse("a stored array cannot be split into real and imaginary parts");
+  if (recipe.outputs != 0) set_fields(phase.problem, 1);
+  LocalArray array = callers_array(phase, grid, rank);
+  if (recipe.even != 0) {
+    const State state = state_of(phase, grid);
+    for (int axis = 1; axis < kMaxAxes; ++axis) {
+      if ((recipe.even >> (axis - 1) & 1) == 0) continue;
+      if (state.distribution.given || state.distribution.dimension_of(axis) != Distribution::kWhole)
+        refuse("the stored factors cannot be even along axis {}, which the ranks share out", axis - 1);
+      array.box[axis].end = array.box[axis].end / 2 + 1;
+    }
+    array.strides = dense_strides(extents_of(array.box));
+    array.origin = 0;
+  }
+  array.real |= recipe.real_factors != 0;
+  const Index span = array.origin + span_of(extents_of(array.box), array.strides);
+  array.bytes = array.box.points() == 0 ? 0 : span * array.element_bytes();
+  return array;
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,44 @@
+// An operator as a checked request: transforms and mixes, in order.
+#pragma once
+
+#include "plan/layouts.hpp"
+#include "plan/mix.hpp"
+
+namespace fleetfft {
+
+struct OperatorRequest {
+  std::vector<Pointwise> steps;
+  Ends ends{};
+  std::optional<ShellOptions> shells{};  // in place of an output
+};
+
+// Data in one basis of a problem, which says how many fields it has.
+struct Phase {
+  Problem problem;
+  Basis basis = Basis::field;
+};
+
+struct Stage {
+  Phase before;
+  std::shared_ptr<const Mix> mix;  // null for the transform to the other basis
+};
+
+struct Pipeline {
+  std::vector<Stage> stages;
+  Phase input;
+  Phase output;
+
+  // The one stage that reads the caller's stored array, or that leaves results for the host; or null.
+  const Stage* storing_stage() const;
+  const Stage* reporting_stage() const;
+};
+
+// `problem`, which has an axis for its fields, with the pipeline in it. Its field then stands for the operator's input,
+// and its spectrum for the output.
+Problem with_pipeline(const Problem& problem, const Options& options, const OperatorRequest& request);
+
+State state_of(const Phase& phase, Grid grid);
+LocalArray callers_array(const Phase& phase, Grid grid, int rank);
+LocalArray stored_array(const Stage& stage, Grid grid, int rank);
+
+}  // namespace fleetfft
