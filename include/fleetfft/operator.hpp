@@ -22,6 +22,7 @@ struct OperatorDescription {
   Layout stored;  // of the one array that a `stored` step reads: a field's or a spectrum's
   Domain input_domain = Domain::complex;
   Domain output_domain = Domain::complex;
+  Domain stored_domain = Domain::complex;
   std::size_t input_bytes = 0;
   std::size_t output_bytes = 0;
   std::size_t stored_bytes = 0;

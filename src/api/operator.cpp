@@ -49,6 +49,7 @@ Operator::Operator(Ranks ranks, const Shape& shape, Domain domain, Precision pre
       layout.fields = array.box[0].size();
       for (int axis = 0; axis < layout.axes; ++axis)
         if ((stage->mix->recipe.even >> axis & 1) != 0) layout.shape[axis] = layout.shape[axis] / 2 + 1;
+      description_.stored_domain = domain_of(array);
       description_.stored_bytes = array.bytes;
     }
     if (const Stage* stage = core.problem.pipeline->reporting_stage()) {
