@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 add_library(fleetfft_bench STATIC
+  call_times.cpp
   case.cpp
   command.cpp
   convolution_job.cpp
@@ -11,6 +12,8 @@ add_library(fleetfft_bench STATIC
   random_cases.cpp
   ranks.cpp
   report.cpp
+  solver_job.cpp
+  solver_problems.cpp
   suites.cpp
   timing.cpp
   transform_job.cpp
@@ -18,8 +21,8 @@ add_library(fleetfft_bench STATIC
 target_link_libraries(fleetfft_bench PUBLIC fleetfft_cli PRIVATE nlohmann_json::nlohmann_json)
 
 if(FLEETFFT_CUDA)
-  # Two small files do not repay making CUDA a language of the whole project. Newer GPUs compile the PTX.
-  foreach(name baseline_kernels device_kernels)
+  # Three small files do not repay making CUDA a language of the whole project. Newer GPUs compile the PTX.
+  foreach(name baseline_kernels device_kernels solver_kernels)
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
     add_custom_command(
@@ -33,7 +36,8 @@ if(FLEETFFT_CUDA)
       VERBATIM)
     target_sources(fleetfft_bench PRIVATE ${object})
   endforeach()
-  target_sources(fleetfft_bench PRIVATE cuda_rig.cpp cufft_baseline.cpp cufft_convolution.cpp cufft_plan.cpp)
+  target_sources(fleetfft_bench PRIVATE
+    cuda_rig.cpp cufft_baseline.cpp cufft_convolution.cpp cufft_plan.cpp cufft_solvers.cpp)
   target_include_directories(fleetfft_bench SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
   target_link_libraries(fleetfft_bench PRIVATE CUDA::cufft ${NCCL_LIBRARY})
 endif()

@@ -1,39 +1,10 @@
 #include <cstdint>
 
 #include "bench/baseline_kernels.hpp"
+#include "bench/pointwise_launch.cuh"
 
 namespace fleetfft::bench {
 namespace {
-
-constexpr int kThreads = 256;
-constexpr int kPointsPerThread = 4;
-constexpr Index kPointsPerBlock = kThreads * kPointsPerThread;
-
-// Aligned so that it moves in one instruction.
-template <class Real>
-struct alignas(2 * sizeof(Real)) Pair {
-  Real re;
-  Real im;
-};
-
-// A thread issues all its loads before its first store: memory is saturated only with many in flight.
-template <class Operation>
-__global__ void pointwise(Operation operation, Index count) {
-  const Index first = blockIdx.x * kPointsPerBlock + threadIdx.x;
-  decltype(operation.load(0)) values[kPointsPerThread];
-#pragma unroll
-  for (int nth = 0; nth < kPointsPerThread; ++nth)
-    if (first + nth * kThreads < count) values[nth] = operation.load(first + nth * kThreads);
-#pragma unroll
-  for (int nth = 0; nth < kPointsPerThread; ++nth)
-    if (first + nth * kThreads < count) operation.store(first + nth * kThreads, values[nth]);
-}
-
-template <class Operation>
-void launch(const Operation& operation, Index count) {
-  const auto blocks = static_cast<unsigned>((count + kPointsPerBlock - 1) / kPointsPerBlock);
-  pointwise<<<blocks, kThreads>>>(operation, count);
-}
 
 template <class Real>
 struct Split {

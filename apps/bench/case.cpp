@@ -39,6 +39,7 @@ std::string Case::name() const {
   if (batch > 1) text += fmt::format("/batch{}", batch);
   if (split) text += "/split";
   if (tensor_cores) text += "/tensor-cores";
+  if (user_code) text += "/user-code";
   if (is_on_ranks()) text += fmt::format("/{}/{}", name_of(decomposition), name_of(transport));
   return in_place ? text + "/in-place" : text;
 }
@@ -66,8 +67,9 @@ Index Case::points_per_transform() const {
 }
 
 double Case::flops() const {
-  const int transforms = taps > 0 ? 3 : 1;
-  return transforms * 5 * static_cast<double>(points()) * std::log2(points_per_transform());
+  static const std::map<std::string, int> transforms{
+      {"transform", 1}, {"convolve", 3}, {"poisson", 2}, {"nonlinear", 9}, {"free-space", 2}};
+  return transforms.at(job) * 5 * static_cast<double>(points()) * std::log2(points_per_transform());
 }
 
 Index Case::first_output() const {

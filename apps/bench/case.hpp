@@ -23,7 +23,8 @@ struct Case {
   bool in_place = false;
   bool split = false;  // of the spectrum
   bool tensor_cores = false;
-  Index taps = 0;  // of each signal's own filter; 0 unless the case is a convolution
+  bool user_code = false;  // restates the inverse Laplacian of a poisson job
+  Index taps = 0;          // of each signal's own filter; 0 unless the case is a convolution
   ConvolutionMode mode = ConvolutionMode::full;
   int calls_per_sample = 1;   // more where one call is too short to time
   bool in_suite_mean = true;  // of speed-ups over the baseline
@@ -36,6 +37,7 @@ struct Case {
   Shape stand_in_shape{};
 
   bool is_on_ranks() const { return transport != Transport::automatic; }
+  bool is_solver() const { return job != "transform" && job != "convolve"; }
   std::string name() const;  // as in "transform/512x512x512/r2c/f32"
 
   // The members below expect a case that the library has agreed to plan.

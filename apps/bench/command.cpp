@@ -18,7 +18,11 @@ namespace {
 using Job = Result (*)(const Case&, const Run&);
 
 const std::map<std::string, Job>& jobs() {
-  static const std::map<std::string, Job> all{{"transform", run_transform}, {"convolve", run_convolution}};
+  static const std::map<std::string, Job> all{{"transform", run_transform},
+                                              {"convolve", run_convolution},
+                                              {"poisson", run_solver},
+                                              {"nonlinear", run_solver},
+                                              {"free-space", run_solver}};
   return all;
 }
 
@@ -29,6 +33,7 @@ struct Request {
   Case single;  // but for its domain and precision, which also choose among a suite's cases
   std::string kind;
   bool in_place = false;
+  bool user_code = false;
   std::string filter;
   bool list = false;
   bool timeline = false;
@@ -47,13 +52,16 @@ bool matches(const std::string& pattern, const std::string& name) {
 
 Case single_case(const Request& request) {
   Case which = request.single;
-  which.domain = request.kind.empty() ? Domain::complex : domains().at(request.kind);
+  which.domain = which.is_solver() ? Domain::real : Domain::complex;
+  if (!request.kind.empty()) which.domain = domains().at(request.kind);
   which.precision = request.common.precision.value_or(Precision::f32);
   const int axes = static_cast<int>(which.shape.size());
   // Those that are out of range stay as typed, for the plan to refuse.
   for (int& axis : which.axes)
     if (axis < 0 && axis >= -axes) axis += axes;
   if ((which.job == "convolve") != (which.taps > 0)) refuse("--job convolve and --taps N go together; give both");
+  if (request.user_code && which.job != "poisson")
+    refuse("--user-code restates the inverse Laplacian; give --job poisson");
   return which;
 }
 
@@ -62,10 +70,13 @@ std::vector<Case> chosen_cases(const Request& request, int ranks) {
   if (request.suites.empty() && !is_single && request.filter.empty() && !request.list)
     refuse("nothing to run: give --suite NAME or --shape AxBxC, or --list to see the cases");
   std::vector<Case> cases = is_single ? std::vector{single_case(request)} : suite_cases(request.seed);
-  for (Case& which : cases) which.in_place |= request.in_place;
+  for (Case& which : cases) {
+    which.in_place |= request.in_place;
+    which.user_code = request.user_code;
+  }
   std::erase_if(cases, [&](const Case& which) {
     return (!request.suites.empty() && std::ranges::count(request.suites, which.suite) == 0) ||
-           (which.in_place && (which.split || which.taps > 0)) ||
+           (which.in_place && (which.split || which.taps > 0)) || (which.user_code && which.job != "poisson") ||
            (!request.kind.empty() && which.domain != domains().at(request.kind)) ||
            which.precision != request.common.precision.value_or(which.precision) ||
            (which.is_on_ranks() && !request.list && !suits_ranks(which, ranks, request.common.plan_options())) ||
@@ -177,10 +188,14 @@ void add_options(CLI::App& command, Request& request) {
   command.add_option("--seed", request.seed, "Draws the cases of the random suite")
       ->capture_default_str()
       ->needs(suite);
-  command.add_option("--kind", request.kind, "The case's kind (default c2c), or the one to keep of a suite")
+  command
+      .add_option("--kind", request.kind,
+                  "The case's kind (default c2c; r2c for a solver), or the one to keep of a suite")
       ->check(CLI::IsMember(domains()));
   command.add_flag("--in-place", request.in_place,
                    "Keep the field and its spectrum in one buffer; skips the cases that cannot");
+  command.add_flag("--user-code", request.user_code,
+                   "Give poisson jobs their inverse Laplacian as user code; skips other jobs");
   add_single_case_options(command, request.single);
   suite->excludes("--shape");
   command.add_option("--filter", request.filter, "Keep the cases whose names match")->type_name("REGEX");
@@ -198,7 +213,7 @@ void add_options(CLI::App& command, Request& request) {
 void add_bench_command(CLI::App& app, const Communicator& world) {
   const auto request = std::make_shared<bench::Request>();
   CLI::App* command =
-      app.add_subcommand("bench", "Check and time transforms and convolutions, beside cuFFT and a plain copy");
+      app.add_subcommand("bench", "Check and time transforms, solvers and convolutions, beside cuFFT and a plain copy");
   bench::add_options(*command, *request);
   command->callback([request, &world] { bench::serve(*request, world); });
 }

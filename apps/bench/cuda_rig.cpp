@@ -5,6 +5,7 @@
 #include "bench/cufft_baseline.hpp"
 #include "bench/cufft_convolution.hpp"
 #include "bench/cufft_plan.hpp"
+#include "bench/cufft_solvers.hpp"
 #include "bench/device_kernels.hpp"
 #include "bench/rig.hpp"
 #include "cuda/runtime.hpp"
@@ -83,6 +84,10 @@ class CudaRig final : public Rig {
   std::unique_ptr<ConvolutionBaseline> make_convolution_baseline(const Case& which, Index length,
                                                                  const Allocate& allocate) override {
     return make_cufft_convolution(which, length, allocate);
+  }
+
+  std::unique_ptr<SolverBaseline> make_solver_baseline(const Case& which, const Allocate& allocate) override {
+    return make_cufft_solver(which, allocate);
   }
 
   Facts facts() const override {

@@ -46,13 +46,7 @@ Layout whole_layout(const Case& which, Index row_length, Index row_pitch) {
 
 // What cuFFT's basic layout makes of a case.
 struct Arrays {
-  explicit Arrays(const Case& which) {
-    const Index length = which.shape.back();
-    const bool real = which.domain == Domain::real;
-    const Index row_modes = real ? length / 2 + 1 : length;
-    field = {whole_layout(which, length, real && which.in_place ? 2 * row_modes : length), which.domain,
-             which.precision};
-    spectrum = {whole_layout(which, row_modes, row_modes), Domain::complex, which.precision};
+  explicit Arrays(const Case& which) : field(dense_field(which)), spectrum(dense_spectrum(which)) {
     modes = local_points(spectrum.layout);
     field_bytes = which.in_place ? 0 : which.points() * point_bytes(which.domain, which.precision);
     spectrum_bytes = modes * point_bytes(Domain::complex, which.precision);
@@ -113,6 +107,20 @@ class CufftBaseline final : public Baseline {
 };
 
 }  // namespace
+
+Numbers dense_spectrum(const Case& which) {
+  const bool real = which.domain == Domain::real;
+  const Index row_modes = real ? which.shape.back() / 2 + 1 : which.shape.back();
+  Numbers spectrum{whole_layout(which, row_modes, row_modes), Domain::complex, which.precision};
+  if (real) spectrum.layout.halved_axis = spectrum.layout.axes - 1;
+  return spectrum;
+}
+
+Numbers dense_field(const Case& which) {
+  const Index length = which.shape.back();
+  const Index pitch = which.domain == Domain::real && which.in_place ? 2 * (length / 2 + 1) : length;
+  return {whole_layout(which, length, pitch), which.domain, which.precision};
+}
 
 std::unique_ptr<Baseline> make_cufft_baseline(const Case& which, const Allocate& allocate) try {
   const std::optional<CufftBatch> batch = batch_of(which);

@@ -1,5 +1,6 @@
 #include "bench/job_parts.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/fail.hpp"
@@ -35,6 +36,14 @@ double whole_bytes(const Layout& layout, Domain domain, Precision precision) {
 double promised_error(const Case& which) {
   if (which.precision == Precision::f16) return which.tensor_cores ? 1e-2 : 2e-3;
   return which.precision == Precision::f32 ? 1e-6 : 2e-15;
+}
+
+double transform_tolerance(const Case& which, const Run& run) {
+  if (run.options.narrow_wire && run.world.size() > 1) return which.precision == Precision::f32 ? 5e-3 : 2e-6;
+  const bool has_large_prime_factor = std::ranges::any_of(which.transformed_axes(), [&](int axis) {
+    return rough_part(logical_length(which.kind_along(axis), which.shape[axis]), 31) > 1;
+  });
+  return promised_error(which) * (has_large_prime_factor ? 2 : 1);
 }
 
 double judge(const std::string& subject, const Communicator& world, const ErrorSums& sums, const std::string& reference,

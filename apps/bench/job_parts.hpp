@@ -10,11 +10,26 @@ Result time_planning(const Case& which, const Run& run, const Step& plan);
 
 std::size_t reduce_bytes(const Communicator& world, std::size_t bytes, MPI_Op operation);
 void record_memory(Result& result, const Communicator& world, const Traffic& traffic, std::size_t workspace_bytes);
+
+template <class PlanOrOperator>
+void record_plan(Result& result, const Run& run, const PlanOrOperator& plan) {
+  const auto& mine = plan.description();
+  result.plan_summary = plan.summary();
+  result.grid = mine.grid;
+  result.transport = plan.transport();
+  result.row_transport = plan.row_transport();
+  result.engine = run.options.engine;
+  result.wire_bytes = reduce_bytes(run.world, mine.wire_bytes, MPI_SUM);
+  record_memory(result, run.world, mine.traffic, mine.workspace_bytes + mine.mapped_bytes);
+}
+
 // Of all ranks' parts of an array, without gaps.
 double whole_bytes(const Layout& layout, Domain domain, Precision precision);
 
 // The library's bound on the relative L2 error of a transform whose lengths have only small prime factors.
 double promised_error(const Case& which);
+// The same for the case's own lengths, and the run's wire.
+double transform_tolerance(const Case& which, const Run& run);
 // Returns the relative L2 error of `subject`, and throws where it is past the tolerance.
 double judge(const std::string& subject, const Communicator& world, const ErrorSums& sums, const std::string& reference,
              double tolerance);

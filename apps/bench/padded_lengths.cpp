@@ -8,14 +8,13 @@ namespace {
 
 constexpr int kNearestLengths = 4;
 
-// The first multiple of `factor`, from `least` on, with no prime factor above 7.
+}  // namespace
+
 Index next_smooth(Index least, Index factor) {
   Index multiple = (least + factor - 1) / factor;
   while (rough_part(multiple, 7) > 1) ++multiple;
   return multiple * factor;
 }
-
-}  // namespace
 
 std::vector<Index> padded_lengths(const Case& which) {
   const Index least = std::max(which.signal_length() + which.taps - 1 - which.first_output(), which.taps);

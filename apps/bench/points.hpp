@@ -5,6 +5,8 @@
 #include <cuda_fp16.h>
 #endif
 
+#include <cstdint>
+
 #include "fleetfft/half.hpp"
 #include "fleetfft/options.hpp"
 
@@ -48,6 +50,14 @@ FLEETFFT_HOST_DEVICE inline Value operator+(Value a, Value b) { return {a.re + b
 FLEETFFT_HOST_DEVICE inline Value operator-(Value a, Value b) { return {a.re - b.re, a.im - b.im}; }
 FLEETFFT_HOST_DEVICE inline Value operator*(Value a, Value b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+// Uniform in [-1, 1), by SplitMix64's hash.
+FLEETFFT_HOST_DEVICE inline double random_value(std::uint64_t counter) {
+  std::uint64_t bits = (counter + 1) * 0x9e3779b97f4a7c15ULL;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9ULL;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebULL;
+  return static_cast<double>(static_cast<std::int64_t>(bits ^ (bits >> 31))) * 0x1p-63;
 }
 
 #ifdef __CUDA_ARCH__

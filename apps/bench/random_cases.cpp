@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "bench/case.hpp"
-#include "bench/sources.hpp"
+#include "bench/points.hpp"
 
 namespace fleetfft::bench {
 namespace {

@@ -35,6 +35,15 @@ class ConvolutionBaseline {
   virtual void apply(const void* signals, void* result) = 0;
 };
 
+// A solver job built on another library's transforms, on whole arrays of its own.
+class SolverBaseline {
+ public:
+  virtual ~SolverBaseline() = default;
+  virtual Numbers input() const = 0;  // solve() may overwrite it
+  virtual Numbers output() const = 0;
+  virtual void solve() = 0;
+};
+
 class Rig {
  public:
   virtual ~Rig() = default;
@@ -51,6 +60,9 @@ class Rig {
   // `length` is one of padded_lengths().
   virtual std::unique_ptr<ConvolutionBaseline> make_convolution_baseline(const Case& /*which*/, Index /*length*/,
                                                                          const Allocate& /*allocate*/) {
+    return nullptr;
+  }
+  virtual std::unique_ptr<SolverBaseline> make_solver_baseline(const Case& /*which*/, const Allocate& /*allocate*/) {
     return nullptr;
   }
   // The hardware and the versions of its libraries.

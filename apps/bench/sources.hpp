@@ -2,20 +2,12 @@
 // alone, so every decomposition holds the same array.
 #pragma once
 
-#include <cstdint>
 #include <variant>
 
 #include "bench/points.hpp"
+#include "bench/solver_sources.hpp"
 
 namespace fleetfft::bench {
-
-// Uniform in [-1, 1), by SplitMix64's hash.
-FLEETFFT_HOST_DEVICE inline double random_value(std::uint64_t counter) {
-  std::uint64_t bits = (counter + 1) * 0x9e3779b97f4a7c15ULL;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9ULL;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebULL;
-  return static_cast<double>(static_cast<std::int64_t>(bits ^ (bits >> 31))) * 0x1p-63;
-}
 
 struct RandomSource {
   Domain domain = Domain::complex;
@@ -100,7 +92,9 @@ struct ConvolutionSource {
   }
 };
 
-using Source = std::variant<RandomSource, StoredSource, SeparableSource, ConvolutionSource>;
+using Source = std::variant<RandomSource, StoredSource, SeparableSource, ConvolutionSource, SameBoxSource,
+                            PaddedModesSource, HermitianSource, InverseLaplacianSource, ComponentSource, CrossSource,
+                            ProjectionSource, GreenSource, ChargesSource>;
 
 template <class AnySource>
 FLEETFFT_HOST_DEVICE void fill_point(const Numbers& array, const AnySource& source, Index nth) {

@@ -25,6 +25,20 @@ Cases cubes(std::initializer_list<Index> sides) {
   return cases;
 }
 
+Cases solvers() {
+  Cases cases;
+  const auto add = [&](const char* job, std::initializer_list<Index> sides) {
+    for (Case which : cubes(sides)) {
+      which.job = which.group = job;
+      if (which.domain == Domain::real) cases.push_back(which);
+    }
+  };
+  add("poisson", {256, 512, 768});
+  add("nonlinear", {256, 512, 768});
+  add("free-space", {256});
+  return cases;
+}
+
 Cases awkward() {
   Cases cases = cubes({509});
   cases.push_back(whole({512, 512, 512}, Domain::complex, Precision::f16));
@@ -99,6 +113,7 @@ std::vector<Case> suite_cases(std::uint32_t seed) {
     for (const Case& which : cases) all.emplace_back(which).suite = suite;
   };
   add("cubes", cubes({256, 384, 500, 512, 600, 768, 1024}));
+  add("solvers", solvers());
   add("awkward", awkward());
   add("lines", lines());
   add("latency", latency());

@@ -8,14 +8,6 @@
 namespace fleetfft::bench {
 namespace {
 
-double tolerance_of(const Case& which, const Run& run) {
-  if (run.options.narrow_wire && run.world.size() > 1) return which.precision == Precision::f32 ? 5e-3 : 2e-6;
-  const bool has_large_prime_factor = std::ranges::any_of(which.transformed_axes(), [&](int axis) {
-    return rough_part(logical_length(which.kind_along(axis), which.shape[axis]), 31) > 1;
-  });
-  return promised_error(which) * (has_large_prime_factor ? 2 : 1);
-}
-
 Allocate allocator_of(const Plan& plan) {
   return [&plan](std::size_t bytes) { return plan.make_buffer(bytes); };
 }
@@ -47,12 +39,9 @@ class TransformJob {
       check_stand_in();
     } else if (!on_gpu || world_.size() > 1 || !check_against_cufft()) {
       record_error(result_, world_, compare_with_direct_sums(case_, run_, *plan_), "direct sums",
-                   tolerance_of(case_, run_));
+                   transform_tolerance(case_, run_));
     }
-    const PlanTimes times = time_plan(case_, run_, *plan_);
-    result_.calls = times.calls;
-    result_.kernel_ms = times.kernel_ms;
-    result_.exchange_ms = times.exchange_ms;
+    record_times(result_, time_plan(case_, run_, *plan_));
     result_.copy_ms = time_copy(case_, run_, plan_->field_layout(), allocator_of(*plan_));
     plan_->close();
     if (on_gpu && world_.size() > 1 && options_.engine != Engine::cufft) time_engine();
@@ -63,14 +52,8 @@ class TransformJob {
  private:
   void describe_plan() {
     const Description& mine = plan_->description();
-    result_.plan_summary = plan_->summary();
-    result_.grid = mine.grid;
-    result_.transport = plan_->transport();
-    result_.row_transport = plan_->row_transport();
-    result_.engine = options_.engine;
-    result_.wire_bytes = reduce_bytes(world_, mine.wire_bytes, MPI_SUM);
+    record_plan(result_, run_, *plan_);
     result_.share_bytes = reduce_bytes(world_, mine.spectrum_bytes * (case_.split ? 2 : 1), MPI_MAX);
-    record_memory(result_, world_, mine.traffic, mine.workspace_bytes + mine.mapped_bytes);
     result_.operand_bytes = whole_bytes(mine.field, case_.domain, case_.precision) +
                             whole_bytes(mine.spectrum, mine.spectrum_domain, case_.precision);
   }
@@ -85,7 +68,7 @@ class TransformJob {
     options.directions = Directions::forward;
     Plan plan(world_.handle(), small.shape, small.domain, small.precision, options);
     record_error(result_, world_, compare_with_direct_sums(small, run_, plan), "direct sums on " + name_of(small.shape),
-                 tolerance_of(small, run_));
+                 transform_tolerance(small, run_));
     plan.close();
   }
 
@@ -116,7 +99,7 @@ class TransformJob {
     baseline->forward();
     // At the same precision, cuFFT's own error is as large as ours.
     record_error(result_, world_, run_.rig.compare(data.spectrum, StoredSource{baseline->spectrum()}), "cuFFT",
-                 tolerance_of(case_, run_) * (reference.precision == case_.precision ? 2 : 1));
+                 transform_tolerance(case_, run_) * (reference.precision == case_.precision ? 2 : 1));
     return baseline;
   }
 
@@ -139,7 +122,7 @@ class TransformJob {
     options.grid = result_.grid;
     options.transport = result_.transport;
     options.row_transport = result_.row_transport;
-    const std::optional<PlanTimes> times = time_rival(case_, run_, options);
+    const std::optional<CallTimes> times = time_rival(case_, run_, options);
     if (!times) return;
     result_.baseline_kernel_ms = times->kernel_ms;
     for (const Call& call : times->calls) baseline_.push_back(call.timing);

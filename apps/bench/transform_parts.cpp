@@ -2,37 +2,7 @@
 
 #include <cmath>
 
-#include "bench/job_parts.hpp"
-
 namespace fleetfft::bench {
-namespace {
-
-constexpr int kProfiles = 3;
-
-// Gives the forward and the inverse call their steps, by Plan::profile or Plan::profile_kernels.
-void profile_calls(std::vector<Call>& calls, Plan& plan, decltype(&Plan::profile) profile, const Operands& data) {
-  const Numbers& spectrum = data.spectrum;
-  std::vector<std::vector<StepTime>> profiles[2];
-  for (int round = 0; round < kProfiles; ++round) {
-    profiles[0].push_back(
-        (plan.*profile)(Direction::forward, data.field.data, {spectrum.data, spectrum.imaginary}, nullptr));
-    profiles[1].push_back(
-        (plan.*profile)(Direction::inverse, {spectrum.data, spectrum.imaginary}, data.field.data, nullptr));
-  }
-  for (const int call : {0, 1}) {
-    calls[call].steps = median_steps(profiles[call]);
-    calls[call].timeline = profiles[call].back();
-  }
-}
-
-double mean_step_ms(const std::vector<Call>& calls, bool of_exchanges) {
-  double sum = 0;
-  for (const Call& call : calls)
-    for (const StepTime& step : call.steps) sum += step.exchange == of_exchanges ? step.milliseconds : 0;
-  return sum / static_cast<double>(calls.size());
-}
-
-}  // namespace
 
 Options options_for(const Case& which, const Run& run) {
   Options options = run.options;
@@ -69,42 +39,34 @@ Operands::Operands(const Case& which, const Plan& plan, const Communicator& worl
   spectrum = {mine.spectrum, mine.spectrum_domain, which.precision, spectrum_memory_.data(), imaginary_memory_.data()};
 }
 
-bool times_only_kernels(const Case& which, const Run& run) {
-  return run.ranks_share_a_gpu && !which.stand_in_shape.empty();
-}
-
-PlanTimes time_plan(const Case& which, const Run& run, Plan& plan) {
+CallTimes time_plan(const Case& which, const Run& run, Plan& plan) {
   const Operands data(which, plan, run.world);
-  const Step fill = [&] { fill_with_noise(which, run.rig, data.field); };
-  PlanTimes times;
-  times.calls = {{.name = "forward"}, {.name = "inverse"}};
-  const bool only_kernels = times_only_kernels(which, run);
-  if (!only_kernels) {
-    // Every round starts from fresh random data, as the baseline's must: its unscaled round trips would overflow.
-    const std::vector<Timing> timings =
-        measure(run.rig, run.world, run.iterations, fill, {[&] { data.forward(plan); }, [&] { data.inverse(plan); }},
-                which.calls_per_sample);
-    for (const int call : {0, 1}) times.calls[call].timing = timings[call];
-    profile_calls(times.calls, plan, &Plan::profile, data);
-    times.exchange_ms = run.world.reduce_all(mean_step_ms(times.calls, true), MPI_MAX);
-  }
-  std::vector<Call> kernels = times.calls;
-  if (run.ranks_share_a_gpu) {
-    take_turns(run, [&] {
-      fill();
-      profile_calls(kernels, plan, &Plan::profile_kernels, data);
-    });
-  }
-  times.kernel_ms = run.world.reduce_all(mean_step_ms(kernels, false), MPI_SUM);
-  if (only_kernels) times.calls = kernels;
-  return times;
+  void* field = data.field.data;
+  void* modes = data.spectrum.data;
+  void* imaginary = data.spectrum.imaginary;
+  const ProfiledCall forward{"forward", [&] { data.forward(plan); },
+                             [&] {
+                               return plan.profile(Direction::forward, field, {modes, imaginary});
+                             },
+                             [&] {
+                               return plan.profile_kernels(Direction::forward, field, {modes, imaginary});
+                             }};
+  const ProfiledCall inverse{"inverse", [&] { data.inverse(plan); },
+                             [&] {
+                               return plan.profile(Direction::inverse, {modes, imaginary}, field);
+                             },
+                             [&] {
+                               return plan.profile_kernels(Direction::inverse, {modes, imaginary}, field);
+                             }};
+  // Every round starts from fresh random data, as the baseline's must: its unscaled round trips would overflow.
+  return time_calls(which, run, [&] { fill_with_noise(which, run.rig, data.field); }, {forward, inverse});
 }
 
-std::optional<PlanTimes> time_rival(const Case& which, const Run& run, const Options& options) {
+std::optional<CallTimes> time_rival(const Case& which, const Run& run, const Options& options) {
   try {
     Plan plan = run.world.size() == 1 ? Plan(which.shape, which.domain, which.precision, options)
                                       : Plan(run.world.handle(), which.shape, which.domain, which.precision, options);
-    PlanTimes times = time_plan(which, run, plan);
+    CallTimes times = time_plan(which, run, plan);
     plan.close();
     return times;
   } catch (const Error& error) {

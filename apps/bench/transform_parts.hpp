@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "bench/job.hpp"
+#include "bench/call_times.hpp"
 
 namespace fleetfft::bench {
 
@@ -32,19 +32,10 @@ class Operands {
   Buffer field_memory_;
 };
 
-struct PlanTimes {
-  std::vector<Call> calls;  // forward and inverse
-  double kernel_ms = 0;     // these two as in Result
-  std::optional<double> exchange_ms;
-};
-
-// Where ranks share a GPU, each one's kernels are timed while the others wait.
-PlanTimes time_plan(const Case& which, const Run& run, Plan& plan);
+// The calls are forward and inverse.
+CallTimes time_plan(const Case& which, const Run& run, Plan& plan);
 
 // The same for a plan that is only there to compare with: nothing, if the library refuses it or lacks the memory.
-std::optional<PlanTimes> time_rival(const Case& which, const Run& run, const Options& options);
-
-// Whether the case's transport is too slow here to run on its field.
-bool times_only_kernels(const Case& which, const Run& run);
+std::optional<CallTimes> time_rival(const Case& which, const Run& run, const Options& options);
 
 }  // namespace fleetfft::bench

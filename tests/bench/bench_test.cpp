@@ -7,10 +7,11 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "bench/job.hpp"
+#include "bench/job_parts.hpp"
 #include "bench/padded_lengths.hpp"
 #include "bench/ranks.hpp"
 #include "bench/report.hpp"
+#include "bench/solver_problems.hpp"
 #include "commands.hpp"
 #include "tests/api/harness/fixture.hpp"
 
@@ -53,7 +54,9 @@ void expect_checked(int ranks, const std::string& arguments, const std::string& 
   with_record(ranks, arguments, [&](const nlohmann::json& record) {
     EXPECT_EQ(record.at("checked_against"), reference);
     EXPECT_EQ(record.at("baseline_ms").is_number(), has_baseline);
-    for (const char* key : {"error", "read_bytes", "written_bytes"}) EXPECT_GT(record.at(key).get<double>(), 0) << key;
+    // Unfused steps may round exactly as the fused ones do.
+    EXPECT_TRUE(record.at("error").get<double>() > 0 || reference == "unfused steps");
+    for (const char* key : {"read_bytes", "written_bytes"}) EXPECT_GT(record.at(key).get<double>(), 0) << key;
   });
 }
 
@@ -139,6 +142,31 @@ TEST_P(Bench, ConvolutionTimeIncludesTheFiltersAndApplyAloneIsApart) {
               });
 }
 
+TEST_P(Bench, SolversAreCheckedAloneAndOnRanks) {
+  const std::string backend = " --backend " + name_of(GetParam().backend);
+  for (const std::string job : {"poisson", "nonlinear", "free-space"}) {
+    const std::string reference = job == "free-space" ? "direct sums" : "unfused steps";
+    expect_checked(1, "--shape 12x10x18 --job " + job + backend, reference, on_gpu());
+    expect_checked(1, "--shape 9x7x15 --precision f64 --in-place --job " + job + backend, reference, on_gpu());
+    expect_checked(4, "--shape 9x12x10 --grid 2x2 --job " + job + backend, reference, false);
+    if (job != "nonlinear")
+      expect_checked(1, "--shape 6x9x8 --kind c2c --batch 2 --job " + job + backend, reference, on_gpu());
+  }
+  expect_checked(3, "--shape 9x12x10 --job poisson --user-code" + backend, "unfused steps", false);
+}
+
+TEST_P(Bench, TimelineShowsAnOperatorsSteps) {
+  on_ranks(2, [](MPI_Comm group) {
+    const std::string printed =
+        run_bench(group, "--shape 10x14x18 --job poisson --user-code --timeline --iterations 1 --backend " +
+                             name_of(GetParam().backend));
+    if (rank_in(group) != 0) return;
+    EXPECT_THAT(printed,
+                testing::ContainsRegex(
+                    "poisson/10x14x18/r2c/f32/user-code.*solve on rank 0.*kernel.*exchange.*kernel.*exchange.*kernel"));
+  });
+}
+
 TEST_P(Bench, BaselineTriesSmoothLengthsThatDoNotAlias) {
   bench::Case which{.suite = "", .job = "convolve", .shape = {8, 65536}, .taps = 16};
   EXPECT_THAT(bench::padded_lengths(which), testing::IsSupersetOf({65610, 73728, 78125, 81920, 131072}));
@@ -189,9 +217,7 @@ TEST_P(Bench, RandomDrawsFollowTheSeedAndSpanTheRange) {
       EXPECT_GE(which.points() / which.batch, 32 * 32 * 32) << which.name();
       const bool is_large_3d = which.shape.size() == 3 && which.points() / which.batch >= 128 * 128 * 128;
       EXPECT_EQ(which.group.empty(), !is_large_3d) << which.name();
-      const Description whole =
-          describe(which.shape, which.domain, which.precision, {.fields = which.batch, .axes = which.axes});
-      gibibytes.push_back(std::ldexp(whole.field_bytes, -30));
+      gibibytes.push_back(std::ldexp(which.points() * bench::point_bytes(which.domain, which.precision), -30));
     }
     EXPECT_EQ(gibibytes.size(), 60U);
     EXPECT_LT(std::ranges::min(gibibytes), 1e-3);
@@ -216,11 +242,34 @@ TEST_P(Bench, WrongSpectrumFailsTheRun) {
   });
 }
 
+TEST_P(Bench, WrongSolutionFailsTheRun) {
+  on_ranks(2, [](MPI_Comm group) {
+    const Communicator world(group);
+    const auto rig = rig_for(make_plan(group, targeted({{12, 10, 18}})));
+    for (const auto& [job, problem] : bench::solver_problems()) {
+      const bench::Case which{.suite = "", .job = job, .shape = {12, 10, 18}, .domain = Domain::real};
+      const bench::Run run{world, *rig, targeted({}).options};
+      Options options = run.options;
+      Operator solver = problem.plan(which, run, options);
+      options.grid = solver.description().grid;
+      const Buffer memory = solver.make_input();
+      const bench::Numbers input{solver.description().input, solver.description().input_domain, which.precision,
+                                 memory.data()};
+      rig->fill(input, problem.input(input));
+      const bench::ErrorSums sums = problem.compare(which, run, options, input, input);
+      expect_error(Status::failure, "is wrong", [&] { bench::judge("an unsolved input", world, sums, job, 0.1); });
+      solver.close();
+    }
+  });
+}
+
 TEST_P(Bench, ListNamesTheChosenCases) {
   on_ranks(1, [](MPI_Comm group) {
-    const std::map<std::string, int> sizes{{"cubes", 28},  {"awkward", 8},         {"lines", 14},
-                                           {"latency", 8}, {"convolve kinds", 8},  {"convolve,latency", 12},
-                                           {"ranks", 12},  {"random --seed 5", 60}};
+    const std::map<std::string, int> sizes{{"cubes", 28},         {"awkward", 8},
+                                           {"lines", 14},         {"latency", 8},
+                                           {"convolve kinds", 8}, {"convolve,latency", 12},
+                                           {"ranks", 12},         {"random --seed 5", 60},
+                                           {"solvers", 14},       {"solvers --user-code", 6}};
     for (const auto& [suites, size] : sizes)
       EXPECT_EQ(std::ranges::count(run_bench(group, "--list --suite " + suites), '\n'), size) << suites;
     EXPECT_THAT(run_bench(group, "--list --suite awkward"), testing::HasSubstr("/1023x65551/axes1/"));
@@ -239,6 +288,9 @@ TEST_P(Bench, BadRequestsAreNamed) {
     expect_error(Status::invalid_argument, "one axis",
                  [&] { run_bench(group, "--shape 8x8 --job convolve --taps 3 --axes 0,1"); });
     expect_error(Status::invalid_argument, "axis", [&] { run_bench(group, "--shape 8x8 --axes 2"); });
+    expect_refused("three axes", [&] { run_bench(group, "--shape 8x8 --job poisson"); });
+    expect_refused("three real fields", [&] { run_bench(group, "--shape 8 --job nonlinear --kind c2c"); });
+    expect_refused("--job poisson", [&] { run_bench(group, "--shape 8 --job nonlinear --user-code"); });
     expect_error(Status::failure, "cannot write", [&] { run_bench(group, "--shape 8 --json /dev/null/a.json"); });
   });
 }

@@ -1,0 +1,122 @@
+#include "bench/call_times.hpp"
+#include "bench/job_parts.hpp"
+#include "bench/solver_problems.hpp"
+#include "support/fail.hpp"
+
+namespace fleetfft::bench {
+namespace {
+
+// Both sides of a check round in several transforms, and a few long waves may carry all of a potential.
+constexpr double kToleranceInTransforms = 8;
+
+class SolverJob {
+ public:
+  SolverJob(const Case& which, const Run& run)
+      : case_(which), run_(run), world_(run.world), problem_(solver_problems().at(which.job)), options_(run.options) {
+    if (which.shape.size() != 3 || !which.axes.empty() || !which.kinds.empty() || which.split || which.tensor_cores)
+      refuse("--job {} takes a shape of three axes, and none of --axes, --kinds, --split and --tensor-cores",
+             which.job);
+    options_.fields = which.batch;
+    result_ = time_planning(which, run, [&] { solve_.emplace(problem_.plan(which, run, options_)); });
+    const OperatorDescription& mine = solve_->description();
+    options_.grid = mine.grid;
+    world_.agree([&] {
+      input_memory_ = solve_->make_input();
+      output_memory_ = solve_->make_output();
+    });
+    input_ = {mine.input, mine.input_domain, which.precision, input_memory_.data()};
+    output_ = {mine.output, mine.output_domain, which.precision, output_memory_.data()};
+  }
+
+  Result run() {
+    describe_plan();
+    check();
+    const std::optional<Timing> baseline = world_.size() == 1 ? time_baseline() : std::nullopt;
+    time_solver();
+    result_.calls.front().baseline = baseline;
+    result_.copy_ms = time_copy(case_, run_, field_layout(), allocate_);
+    solve_->close();
+    return result_;
+  }
+
+ private:
+  void describe_plan() {
+    const OperatorDescription& mine = solve_->description();
+    record_plan(result_, run_, *solve_);
+    result_.share_bytes = reduce_bytes(world_, mine.input_bytes, MPI_MAX);
+    for (const Numbers& array : {input_, output_})
+      result_.operand_bytes += whole_bytes(array.layout, array.domain, array.precision);
+  }
+
+  // Of one batch of fields, which is the unit of a pass.
+  Layout field_layout() const {
+    const Options options{.fields = case_.batch, .grid = options_.grid};
+    return describe(case_.shape, case_.domain, case_.precision, options, world_.size(), world_.rank()).field;
+  }
+
+  // An in-place call works on a copy of the input.
+  const void* operand() const { return case_.in_place ? output_.data : input_.data; }
+  void copy_input() const { run_.rig.copy(output_.data, input_.data, input_memory_.bytes()); }
+  double tolerance() const { return kToleranceInTransforms * transform_tolerance(case_, run_); }
+
+  void solve_once() {
+    copy_input();
+    (*solve_)(operand(), output_.data);
+    solve_->synchronize();
+  }
+
+  void check() {
+    run_.rig.fill(input_, problem_.input(input_));
+    solve_once();
+    record_error(result_, world_, problem_.compare(case_, run_, options_, input_, output_), problem_.reference,
+                 tolerance());
+    // Timing and the baseline take random data, also where the check took a few charges.
+    if (input_.layout.halved_axis >= 0) return;
+    run_.rig.fill(input_, RandomSource{input_.domain});
+    solve_once();
+  }
+
+  // Ours, as the baseline stores it.
+  static Source matching(const Numbers& ours, const Numbers& theirs) {
+    if (ours.layout.box == theirs.layout.box) return SameBoxSource{ours};
+    return PaddedModesSource{ours, theirs.layout};
+  }
+
+  std::optional<Timing> time_baseline() {
+    const std::unique_ptr<SolverBaseline> baseline = run_.rig.make_solver_baseline(case_, allocate_);
+    if (!baseline) return std::nullopt;
+    const Step fill = [&] { run_.rig.fill(baseline->input(), matching(input_, baseline->input())); };
+    const Timing timing = measure(run_.rig, world_, run_.iterations, fill, {[&] { baseline->solve(); }}).front();
+    // Checked last, as it counts on its padding staying zero from call to call.
+    judge("the cuFFT baseline of " + case_.name(), world_,
+          run_.rig.compare(baseline->output(), matching(output_, baseline->output())), "our checked operator",
+          tolerance());
+    return timing;
+  }
+
+  void time_solver() {
+    const ProfiledCall call{"solve", [&] { (*solve_)(operand(), output_.data); },
+                            [&] { return solve_->profile(operand(), output_.data); },
+                            [&] { return solve_->profile_kernels(operand(), output_.data); }};
+    record_times(result_, time_calls(case_, run_, [&] { copy_input(); }, {call}));
+  }
+
+  const Case& case_;
+  const Run& run_;
+  const Communicator& world_;
+  const SolverProblem& problem_;
+  Options options_;
+  std::optional<Operator> solve_;
+  const Allocate allocate_ = [this](std::size_t bytes) { return solve_->make_buffer(bytes); };
+  Buffer input_memory_;
+  Buffer output_memory_;
+  Numbers input_;
+  Numbers output_;
+  Result result_;
+};
+
+}  // namespace
+
+Result run_solver(const Case& which, const Run& run) { return SolverJob(which, run).run(); }
+
+}  // namespace fleetfft::bench
