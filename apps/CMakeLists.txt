@@ -11,17 +11,32 @@ add_subdirectory(examples)
 add_executable(fleetfft_command
   compare.cpp
   convolve.cpp
+  derive.cpp
   file_job.cpp
+  file_operator.cpp
   file_transform.cpp
+  filter.cpp
   forward.cpp
   generate.cpp
+  hann_window.cpp
+  host_array.cpp
   info.cpp
+  input_field.cpp
   inverse.cpp
+  job_options.cpp
+  layout_axes.cpp
   main.cpp
   output_options.cpp
   patterns.cpp
   plan.cpp
+  poisson.cpp
   problem_options.cpp
+  progress.cpp
+  resample.cpp
+  slab_pass.cpp
+  spectrum.cpp
+  spectrum_table.cpp
+  streamed_transform.cpp
   tune.cpp)
 set_target_properties(fleetfft_command PROPERTIES OUTPUT_NAME fleetfft)
 target_link_libraries(fleetfft_command PRIVATE fleetfft_bench fleetfft_cli fleetfft_io nlohmann_json::nlohmann_json)

@@ -9,6 +9,11 @@ namespace fleetfft {
 
 void add_forward_command(CLI::App& app, const Communicator& world);
 void add_inverse_command(CLI::App& app, const Communicator& world);
+void add_spectrum_command(CLI::App& app, const Communicator& world);
+void add_derive_command(CLI::App& app, const Communicator& world);
+void add_poisson_command(CLI::App& app, const Communicator& world);
+void add_filter_command(CLI::App& app, const Communicator& world);
+void add_resample_command(CLI::App& app, const Communicator& world);
 void add_convolve_command(CLI::App& app, const Communicator& world);
 void add_generate_command(CLI::App& app, const Communicator& world);
 void add_info_command(CLI::App& app, const Communicator& world);

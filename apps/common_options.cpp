@@ -10,13 +10,6 @@
 namespace fleetfft {
 namespace {
 
-// The items of a list, in lower case. A comma may end the list.
-std::vector<std::string> split_list(std::string text) {
-  if (text.ends_with(',')) text.pop_back();
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return io::split_and_trim(text, "x,");
-}
-
 template <class Number>
 std::optional<Number> parse_positive(const std::string& text) {
   const std::optional<Number> value = io::parse_number<Number>(text);
@@ -24,7 +17,7 @@ std::optional<Number> parse_positive(const std::string& text) {
 }
 
 // `expected` completes "'text' is not ...".
-Shape parse_positives(const std::string& text, const char* expected) {
+Shape parse_positives(const std::string& text, const std::string& expected) {
   Shape lengths;
   for (const std::string& item : split_list(text)) {
     const auto length = parse_positive<Index>(item);
@@ -64,6 +57,43 @@ Options CommonOptions::plan_options() const {
           .deadline_seconds = deadline_seconds};
 }
 
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help, const std::string& example,
+                      std::function<void()> run) {
+  return *app.add_subcommand(name, help)->footer("Example: " + example)->callback(std::move(run));
+}
+
+void add_required_text(CLI::App& command, const std::string& name, const std::string& placeholder, std::string& target,
+                       const std::string& help) {
+  command.add_option(name, target, help)->type_name(placeholder)->required();
+}
+
+void add_repeated_text(CLI::App& command, const std::string& name, const std::string& placeholder,
+                       std::vector<std::string>& target, const std::string& help) {
+  command.add_option(name, target, help)->type_name(placeholder)->allow_extra_args(false);
+}
+
+void add_flag(CLI::App& command, const std::string& name, bool& target, const std::string& help) {
+  command.add_flag(name, target, help);
+}
+
+void add_size_option(CLI::App& command, const std::string& name, std::size_t& target, const std::string& help) {
+  std::map<std::string, double> units{{"b", 1}};
+  int power = 0;
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
+    units[prefix + "b"] = std::pow(1000, ++power);
+    units[prefix] = units[prefix + "i"] = units[prefix + "ib"] = std::pow(1024, power);
+  }
+  const auto take = [&target, name](double bytes) {
+    if (!(bytes >= 1 && bytes < 0x1p63)) refuse("{} is {} bytes; give a positive size, as in 8GiB", name, bytes);
+    target = static_cast<std::size_t>(bytes);
+  };
+  command.add_option_function<double>(name, take, help)
+      ->transform(CLI::AsNumberWithUnit(units).description(""))
+      ->type_name("SIZE");
+}
+
+void require_option(CLI::App& command, const std::string& name) { command.get_option(name)->required(); }
+
 void add_text_option(CLI::App& command, const std::string& name, const std::string& placeholder,
                      const std::function<void(const std::string&)>& take, const std::string& help) {
   command.add_option_function<std::string>(name, take, help)->type_name(placeholder);
@@ -100,6 +130,30 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
   command.add_flag("-q,--quiet", options.quiet, "Print no summary");
 }
 
+std::vector<std::string> split_list(std::string text, const char* separators) {
+  if (text.ends_with(',')) text.pop_back();
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return io::split_and_trim(text, separators);
+}
+
+std::optional<double> parse_real(const std::string& text) {
+  const std::vector<std::string> parts = io::split_and_trim(text, "/");
+  std::string factor = parts.front();
+  const bool in_pi = factor.ends_with("pi");
+  if (in_pi) factor = factor == "pi" ? "1" : factor.substr(0, factor.size() - (factor.ends_with("*pi") ? 3 : 2));
+  const std::optional<double> numerator = io::parse_number<double>(io::split_and_trim(factor, "").front());
+  const std::optional<double> divisor = parts.size() == 1 ? 1 : parse_positive<double>(parts.back());
+  if (parts.size() > 2 || !numerator || !divisor) return std::nullopt;
+  const double value = *numerator * (in_pi ? std::numbers::pi : 1) / *divisor;
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+double parse_extent(const std::string& text, const std::string& option) {
+  const double extent = parse_real(split_list(text, "").front()).value_or(0);
+  if (extent <= 0) refuse("{} is '{}'; give a positive number, as in 0.1, 2pi or pi/8", option, text);
+  return extent;
+}
+
 Shape parse_shape(const std::string& text) {
   Shape shape = parse_positives(text, "a shape: give positive lengths as in 512x512x256, or 512 for a cube");
   if (shape.size() > kMaxAxes) refuse("the shape {} has {} axes; the most is {}", text, shape.size(), kMaxAxes);
@@ -107,8 +161,8 @@ Shape parse_shape(const std::string& text) {
   return shape;
 }
 
-Shape parse_lengths(const std::string& text) {
-  return parse_positives(text, "a list of lengths: give --lengths positive integers, as in 512,384");
+Shape parse_lengths(const std::string& text, const std::string& option) {
+  return parse_positives(text, "a list of lengths: give " + option + " positive integers, as in 512,384");
 }
 
 std::vector<Kind> parse_kinds(const std::string& text) {
@@ -149,12 +203,9 @@ std::vector<int> parse_integers(const std::string& text, const std::string& opti
 
 std::vector<double> parse_box(const std::string& text) {
   std::vector<double> box;
-  for (std::string item : split_list(text)) {
-    const bool in_pi = item.ends_with("pi");
-    if (in_pi) item = item == "pi" ? "1" : item.substr(0, item.size() - (item.ends_with("*pi") ? 3 : 2));
-    const auto length = parse_positive<double>(item);
-    if (!length) refuse("'{}' is not a box: give positive lengths as in 1,2.5,2pi, or one for all axes", text);
-    box.push_back(in_pi ? *length * std::numbers::pi : *length);
+  for (const std::string& item : split_list(text)) {
+    box.push_back(parse_real(item).value_or(0));
+    if (box.back() <= 0) refuse("'{}' is not a box: give positive lengths as in 1,2.5,2pi, or one for all axes", text);
   }
   return box;
 }

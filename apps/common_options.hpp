@@ -33,6 +33,10 @@ struct CommonOptions {
   Options plan_options() const;
 };
 
+// Adds a subcommand whose help ends with the `example`.
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help, const std::string& example,
+                      std::function<void()> run);
+
 // Adds an option for each member of `options`, which must outlive the parsing.
 void add_common_options(CLI::App& command, CommonOptions& options);
 
@@ -40,23 +44,47 @@ void add_common_options(CLI::App& command, CommonOptions& options);
 void add_text_option(CLI::App& command, const std::string& name, const std::string& placeholder,
                      const std::function<void(const std::string&)>& take, const std::string& help);
 
+void add_required_text(CLI::App& command, const std::string& name, const std::string& placeholder, std::string& target,
+                       const std::string& help);
+// Adds an option that may come several times, with one text each.
+void add_repeated_text(CLI::App& command, const std::string& name, const std::string& placeholder,
+                       std::vector<std::string>& target, const std::string& help);
+void add_flag(CLI::App& command, const std::string& name, bool& target, const std::string& help);
+// Adds an option that takes bytes, as in 1.5GiB, 512M or 2GB.
+void add_size_option(CLI::App& command, const std::string& name, std::size_t& target, const std::string& help);
+void require_option(CLI::App& command, const std::string& name);
+
 // Adds an option that takes one of `choices`, in any case.
 void add_choice(CLI::App& command, const std::string& name, const std::vector<std::string>& choices,
                 const std::function<void(const std::string&)>& choose, const std::string& help);
 
+// Adds an option that takes the name of one of the `values`.
+template <class Target, class Value = Target>
+void add_named_option(CLI::App& command, const std::string& name, const std::map<std::string, Value>& values,
+                      Target& target, const std::string& help) {
+  std::vector<std::string> choices;
+  choices.reserve(values.size());
+  for (const auto& entry : values) choices.push_back(entry.first);
+  add_choice(
+      command, name, choices, [&target, values](const std::string& choice) { target = values.at(choice); }, help);
+}
+
 // Adds an option that takes the name of an Enum. `target` is an Enum or an optional one.
 template <class Enum, class Target>
 void add_enum_option(CLI::App& command, const std::string& name, Target& target, const std::string& help) {
-  std::vector<std::string> choices;
-  for (const auto& entry : names<Enum>()) choices.push_back(entry.first);
-  add_choice(
-      command, name, choices, [&target](const std::string& choice) { target = names<Enum>().at(choice); }, help);
+  add_named_option(command, name, names<Enum>(), target, help);
 }
 
+// The items of a list, in lower case. A comma may end the list.
+std::vector<std::string> split_list(std::string text, const char* separators = "x,");
+// A finite number in lower case, such as "2.5", "2pi" or "pi/8".
+std::optional<double> parse_real(const std::string& text);
+// A positive one, given to `option`.
+double parse_extent(const std::string& text, const std::string& option);
 // "512x512x256" or "512,512,256". A lone "512" is a cube, and "512," is a line.
 Shape parse_shape(const std::string& text);
 // "512,384" or "512x384".
-Shape parse_lengths(const std::string& text);
+Shape parse_lengths(const std::string& text, const std::string& option = "--lengths");
 // "dft,dct2" or "DFT, DCT-II".
 std::vector<Kind> parse_kinds(const std::string& text);
 // "2x4" or "2,4".

@@ -1,67 +1,85 @@
-// What the subcommands that compute one file from others share: their arguments, and the way from file to file.
+// The way from file to file, for the subcommands that compute one from others.
 #pragma once
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "common_options.hpp"
-#include "io/field_reader.hpp"
+#include "api/placement.hpp"
 #include "io/field_writer.hpp"
-#include "output_options.hpp"
+#include "io/staging.hpp"
+#include "job_options.hpp"
+#include "progress.hpp"
 #include "stopwatch.hpp"
 
 namespace fleetfft {
 
-struct JobOptions {
-  std::string input;
-  std::optional<std::string> imaginary;
-  std::vector<int> axes;  // as given
-  OutputOptions output;
-  CommonOptions common;
-
-  // The axes given, or else all, counted from the first. Their order is kept.
-  std::vector<int> axes_for(const Shape& shape) const;
-};
-
-// Adds IN, --imag and --axes.
-void add_input_options(CLI::App& command, JobOptions& options, const std::string& axes_help);
-
-// Times the stages of a job, names the one that SIGTERM ends, and keeps an overflow out of its file. All calls are
-// collective, and come in the order in which they are declared. The time before create_output() counts as planning.
+// Times the stages of a job, shows their progress, names the one that SIGTERM ends, and keeps bad values out of its
+// file. All calls but the accessors are collective.
 class FileJob {
  public:
   static constexpr const char* kScaleTheInput = "scale the input down";
 
-  // Refuses an output that may not be written, such as one of the `inputs`.
+  // Refuses an output that may not be written, such as one of the `inputs`. The options may name no output.
   FileJob(const Communicator& world, const JobOptions& options, const std::vector<std::filesystem::path>& inputs);
+  ~FileJob();
 
-  void create_output(const io::Conventions& conventions, Precision precision);
-  // Once for each input.
-  void read(const io::FieldReader& input, const Layout& layout, io::Element element, Buffer& buffer);
-  // `work` returns when the result is ready.
-  void compute(const std::function<void()>& work);
+  const Communicator& world() const { return world_; }
+  const Placement& placement() const { return placement_; }
+  std::size_t memory_limit() const { return options_.memory_limit; }
+  Progress& progress() { return progress_; }
+  io::Region region(const Buffer& buffer, const Layout& layout, io::Element element) {
+    return {staging_, buffer, layout, element};
+  }
+
+  // Runs `resident`; or `streamed`, if that finds too little memory on the device before its first stage.
+  void run(const std::function<void()>& resident, const std::function<void()>& streamed);
+
+  // For a plan that does not keep to the limit by itself.
+  void require_within_limit(std::size_t bytes) const;
+
   // `scaling` is the way to a smaller result, as in "use --norm forward", for the message on an overflow.
-  void write(const Layout& layout, Buffer& buffer, const std::string& scaling = kScaleTheInput);
-  // What was done and on what, as in "forward 8x8 real f32" and "host, grid 1x1, mpi".
-  void print_summary(const std::string& work, const std::string& placement) const;
+  void create_output(const io::Conventions& conventions, Precision precision, std::string scaling = kScaleTheInput);
+
+  // The stages, in this order; the time before them counts as planning. `points` is how many this rank moves in one.
+  void begin_reading(Index points);
+  // `adjust` may change each piece on its way.
+  void read(const io::FieldReader& input, const io::Region& region, const io::PieceSource& adjust = {});
+  // Refuses what was read, if it cannot be computed with.
+  void begin_computing(Index points = 0);
+  void begin_writing(Index points);
+  void write(const io::Region& region);
+  // Publishes the output, and prints the summary: what was done and on what, as in "forward 8x8 real f32" and
+  // "host, grid 1x1, mpi".
+  void finish(const std::string& work, const std::string& placement);
 
  private:
-  void enter(const char* stage) const;
+  struct Input {
+    const io::FieldReader* reader;
+    Precision precision;
+    io::Survey survey;
+  };
+
+  void enter(const char* stage, Index points);
 
   const Communicator& world_;
-  bool quiet_;
-  io::FieldWriter output_;
-  std::optional<std::string> non_finite_input_;  // the name of one that holds NaN or infinity
+  const JobOptions& options_;
+  std::optional<io::FieldWriter> output_;
   Stopwatch stopwatch_;
-  struct {
-    double plan = 0;
-    double read = 0;
-    double transform = 0;
-    double write = 0;
-  } seconds_;
+  Progress progress_;
+  Placement placement_;
+  io::Staging staging_;
+  std::vector<Input> inputs_;
+  bool inputs_are_finite_ = true;
+  std::string scaling_;
+  std::string stage_ = "plan";
+  std::map<std::string, double> seconds_;
 };
+
+// Of all its fields, on this rank.
+inline Index points_in(const Layout& layout) { return layout.box.points() * layout.fields; }
 
 }  // namespace fleetfft

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 
 #include "fleetfft/plan.hpp"
+#include "streamed_transform.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -31,7 +31,7 @@ Shape along(const Shape& shape, const std::vector<int>& axes) {
 }
 
 Options plan_options_for(const Shape& input_shape, const io::Conventions& result, const TransformOptions& flags) {
-  Options options = flags.common.plan_options();
+  Options options = flags.plan_options();
   options.axes = result.axes;
   options.kinds = result.kinds;
   options.lengths = result.lengths;
@@ -51,6 +51,82 @@ std::string way_to_scale_down(const io::Conventions& result) {
   return result.norm == scaled ? FileJob::kScaleTheInput : "use --norm " + name_of(scaled);
 }
 
+// One transform from file to file, in either of the two ways.
+struct FileTransform {
+  FileJob& job;
+  const io::FieldReader& input;
+  const io::Conventions& result;
+  Precision precision;
+  Options options;
+
+  bool is_forward() const { return result.is_spectrum; }
+  io::Element input_element() const { return {is_forward() ? result.domain : result.spectrum_domain(), precision}; }
+
+  void finish(const std::string& placement) const {
+    job.finish(fmt::format("{} {} {}", name_of(is_forward() ? Direction::forward : Direction::inverse),
+                           name_of(input.shape()), io::name_of_element(input_element())),
+               placement);
+  }
+
+  void run_resident() const {
+    Plan plan(job.world().handle(), result.real_shape, result.domain, precision, options);
+    Buffer field_buffer;
+    Buffer spectrum_buffer;
+    job.world().agree([&] {
+      field_buffer = plan.make_field();
+      if (!options.in_place) spectrum_buffer = plan.make_spectrum();
+    });
+    const io::Region field = job.region(field_buffer, plan.field_layout(), {result.domain, precision});
+    const io::Region spectrum = job.region(options.in_place ? field_buffer : spectrum_buffer, plan.spectrum_layout(),
+                                           {result.spectrum_domain(), precision});
+    const io::Region& from = is_forward() ? field : spectrum;
+    const io::Region& to = is_forward() ? spectrum : field;
+    job.create_output(result, precision, way_to_scale_down(result));
+
+    job.begin_reading(points_in(from.layout));
+    job.read(input, from);
+    job.begin_computing();
+    if (is_forward())
+      plan.forward(from.buffer.data(), to.buffer.data());
+    else
+      plan.inverse(from.buffer.data(), to.buffer.data());
+    job.world().agree([&] { plan.synchronize(); });
+    job.begin_writing(points_in(to.layout));
+    job.write(to);
+    finish(plan.summary());
+    plan.close();
+  }
+
+  void run_streamed() const {
+    const StreamedTransform transform(job, result.real_shape, {result.domain, precision}, options);
+    job.create_output(result, precision, way_to_scale_down(result));
+    if (is_forward())
+      stream_forward(transform);
+    else
+      stream_inverse(transform);
+    finish(transform.summary());
+  }
+
+  void stream_forward(const StreamedTransform& transform) const {
+    job.begin_reading(points_in(transform.field().layout));
+    HostArray spectrum = transform.first_pass_forward([&](const io::Region& slab) { job.read(input, slab); });
+    job.begin_computing(transform.second_pass_points());
+    transform.second_pass(Direction::forward, spectrum);
+    job.begin_writing(points_in(spectrum.layout()));
+    job.write(spectrum.region());
+  }
+
+  void stream_inverse(const StreamedTransform& transform) const {
+    HostArray spectrum(job.world(), transform.spectrum().layout, transform.spectrum().element);
+    job.begin_reading(points_in(spectrum.layout()));
+    job.read(input, spectrum.region());
+    job.begin_computing(transform.second_pass_points());
+    transform.second_pass(Direction::inverse, spectrum);
+    job.begin_writing(points_in(transform.field().layout));
+    transform.first_pass_inverse(std::move(spectrum), [&](const io::Region& slab) { job.write(slab); });
+  }
+};
+
 }  // namespace
 
 void TransformOptions::override_in(io::Conventions& transform) const {
@@ -69,42 +145,17 @@ void add_transform_options(CLI::App& command, TransformOptions& options) {
       command, "--lengths", "N,N,...", [&options](const std::string& text) { options.lengths = parse_lengths(text); },
       "Lengths of the transforms, as NumPy's n and s: IN is padded with zeros or cropped");
   add_enum_option<Norm>(command, "--norm", options.norm, "Which direction is scaled by 1/N (default: backward)");
-  command.add_flag("--tensor-cores", options.tensor_cores, "With --precision f16: butterflies on tensor cores");
+  add_flag(command, "--tensor-cores", options.tensor_cores, "With --precision f16: butterflies on tensor cores");
+  add_nan_option(command, options);
   add_common_options(command, options.common);
 }
 
 void transform_file(const Communicator& world, const io::FieldReader& input, const io::Conventions& result,
                     const TransformOptions& options) {
-  const bool forward = result.is_spectrum;
-  const Precision precision = options.common.precision.value_or(input.element().precision);
   FileJob job(world, options, input.files());
-
-  const Options plan_options = plan_options_for(input.shape(), result, options);
-  Plan plan(world.handle(), result.real_shape, result.domain, precision, plan_options);
-  Buffer field;
-  Buffer separate_spectrum;
-  world.agree([&] {
-    field = plan.make_field();
-    if (!plan_options.in_place) separate_spectrum = plan.make_spectrum();
-  });
-  Buffer& spectrum = plan_options.in_place ? field : separate_spectrum;
-  job.create_output(result, precision);
-
-  const io::Element element{forward ? result.domain : result.spectrum_domain(), precision};
-  job.read(input, forward ? plan.field_layout() : plan.spectrum_layout(), element, forward ? field : spectrum);
-  job.compute([&] {
-    if (forward)
-      plan.forward(field.data(), spectrum.data());
-    else
-      plan.inverse(spectrum.data(), field.data());
-    world.agree([&] { plan.synchronize(); });
-  });
-  job.write(forward ? plan.spectrum_layout() : plan.field_layout(), forward ? spectrum : field,
-            way_to_scale_down(result));
-  job.print_summary(fmt::format("{} {} {}", name_of(forward ? Direction::forward : Direction::inverse),
-                                name_of(input.shape()), io::name_of_element(element)),
-                    plan.summary());
-  plan.close();
+  const FileTransform transform{job, input, result, options.common.precision.value_or(input.element().precision),
+                                plan_options_for(input.shape(), result, options)};
+  job.run([&] { transform.run_resident(); }, [&] { transform.run_streamed(); });
 }
 
 }  // namespace fleetfft

@@ -1,4 +1,3 @@
-#include <CLI/CLI.hpp>
 #include <memory>
 
 #include "commands.hpp"
@@ -8,13 +7,15 @@ namespace fleetfft {
 namespace {
 
 void run_forward(const Communicator& world, const TransformOptions& options) {
-  const io::FieldReader input(world, options.input, options.imaginary);
+  const io::FieldReader input(world, options.input, options.reading);
   const Shape shape = input.shape();
+  const std::string order = options.axis_order_for(input);
   io::Conventions spectrum{.is_spectrum = true,
                            .domain = input.element().domain,
                            .real_shape = shape,
-                           .box = options.output.box_for(shape, input.box())};
-  for (const int axis : options.axes_for(shape)) spectrum.add_axis(axis, Kind::dft, shape[axis]);
+                           .box = options.output.box_for(shape, input.box(), order),
+                           .axis_order = order};
+  for (const int axis : options.axes_for(shape, order)) spectrum.add_axis(axis, Kind::dft, shape[axis]);
   options.override_in(spectrum);
   transform_file(world, input, spectrum, options);
 }
@@ -23,10 +24,10 @@ void run_forward(const Communicator& world, const TransformOptions& options) {
 
 void add_forward_command(CLI::App& app, const Communicator& world) {
   const auto options = std::make_shared<TransformOptions>();
-  CLI::App& command = *app.add_subcommand("forward", "Transform a field: Fourier, cosine or sine, axis by axis");
-  command.footer("Example: mpirun -np 4 fleetfft forward in.h5:/u out.h5:/spectrum");
+  CLI::App& command = add_command(app, "forward", "Transform a field: Fourier, cosine or sine, axis by axis",
+                                  "mpirun -np 4 fleetfft forward in.h5:/u out.h5:/spectrum",
+                                  [&world, options] { run_forward(world, *options); });
   add_transform_options(command, *options);
-  command.callback([&world, options] { run_forward(world, *options); });
 }
 
 }  // namespace fleetfft

@@ -47,9 +47,10 @@ void run_generate(const Communicator& world, const GenerateOptions& options) {
       .domain = element.domain, .real_shape = options.shape, .box = options.output.box_for(options.shape)};
 
   Stopwatch stopwatch(world);
-  io::FieldWriter output(world, options.output.field, {.overwrite = options.output.overwrite});
+  io::FieldWriter output(world, *options.output.field, {.overwrite = options.output.overwrite}, options.output.extras);
   output.create(field, element.precision);
   output.write(io::share_of(options.shape, world.rank(), world.size()), pattern);
+  output.publish();
   const double seconds = stopwatch.lap();
   if (world.rank() == 0 && !options.common.quiet)
     fmt::print(stderr, "generate {} {} {} -> {}; write {:.3f} s\n", options.kind, name_of(options.shape),

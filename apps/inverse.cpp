@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <memory>
 
 #include "commands.hpp"
 #include "file_transform.hpp"
+#include "io/text.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -17,12 +17,12 @@ struct InverseOptions : TransformOptions {
 };
 
 // The transform that made the input: as `forward` recorded it, else a complex DFT of all axes.
-io::Conventions origin_of(const io::FieldReader& input) {
+io::Conventions origin_of(const io::FieldReader& input, const std::string& axis_order) {
   if (input.conventions() && input.conventions()->is_spectrum) return *input.conventions();
   io::Conventions spectrum{
       .is_spectrum = true, .domain = Domain::complex, .real_shape = input.shape(), .box = input.box()};
   for (int axis = 0; axis < std::ssize(spectrum.real_shape); ++axis)
-    spectrum.add_axis(axis, Kind::dft, spectrum.real_shape[axis]);
+    if (axis != io::component_axis(axis_order)) spectrum.add_axis(axis, Kind::dft, spectrum.real_shape[axis]);
   return spectrum;
 }
 
@@ -69,12 +69,14 @@ io::Conventions describe_field(const io::FieldReader& input, const InverseOption
         "the selection in {} cuts a transformed axis; select along the others, or say what it holds with --axes "
         "and --kinds",
         input.name());
-  const io::Conventions spectrum = origin_of(input);
+  const std::string order = options.axis_order_for(input);
+  const io::Conventions spectrum = origin_of(input, order);
   const bool is_resized = !options.lengths.empty();
   io::Conventions field =
       undo(spectrum, options.axes.empty() ? spectrum.axes : options.axes_for(input.shape()), is_resized);
   options.override_in(field);
-  field.box = options.output.box_for(field.real_shape, field.box);
+  field.box = options.output.box_for(field.real_shape, field.box, order);
+  field.axis_order = order;
   for (std::size_t entry = 0; is_resized && entry < field.axes.size(); ++entry)
     field.real_shape[field.axes[entry]] = field.lengths[entry];
 
@@ -95,7 +97,7 @@ io::Conventions describe_field(const io::FieldReader& input, const InverseOption
 }
 
 void run_inverse(const Communicator& world, const InverseOptions& options) {
-  const io::FieldReader input(world, options.input, options.imaginary);
+  const io::FieldReader input(world, options.input, options.reading);
   transform_file(world, input, describe_field(input, options), options);
 }
 
@@ -103,14 +105,17 @@ void run_inverse(const Communicator& world, const InverseOptions& options) {
 
 void add_inverse_command(CLI::App& app, const Communicator& world) {
   const auto options = std::make_shared<InverseOptions>();
-  CLI::App& command = *app.add_subcommand("inverse", "Transform a spectrum back; one from `forward` needs no flags");
-  command.footer("Example: mpirun -np 4 fleetfft inverse out.h5:/spectrum back.h5:/u");
+  CLI::App& command = add_command(app, "inverse", "Transform a spectrum back; one from `forward` needs no flags",
+                                  "mpirun -np 4 fleetfft inverse out.h5:/spectrum back.h5:/u",
+                                  [&world, options] { run_inverse(world, *options); });
   add_transform_options(command, *options);
-  command
-      .add_option("--real-length", options->real_length,
-                  "IN is another program's half spectrum, of a real field this long on the halved axis")
-      ->type_name("N");
-  command.callback([&world, options] { run_inverse(world, *options); });
+  add_text_option(
+      command, "--real-length", "N",
+      [options](const std::string& text) {
+        options->real_length = io::parse_number<Index>(text);
+        if (!options->real_length) refuse("--real-length is '{}'; give a number of points", text);
+      },
+      "IN is another program's half spectrum, of a real field this long on the halved axis");
 }
 
 }  // namespace fleetfft

@@ -34,6 +34,11 @@ void run_command(const Communicator& world, int count, char** arguments) {
   app.require_subcommand(1);
   add_forward_command(app, world);
   add_inverse_command(app, world);
+  add_spectrum_command(app, world);
+  add_derive_command(app, world);
+  add_poisson_command(app, world);
+  add_filter_command(app, world);
+  add_resample_command(app, world);
   add_convolve_command(app, world);
   add_generate_command(app, world);
   add_info_command(app, world);

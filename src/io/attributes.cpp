@@ -15,6 +15,8 @@ struct OpenAttribute {
 
   void read(hid_t type, void* values) const { check_hdf5(H5Aread(handle, type, values), action); }
 
+  H5T_class_t type_class() const { return H5Tget_class(Handle(H5Aget_type(handle), action)); }
+
   std::string action;
   Handle handle;
   Index count;
@@ -38,6 +40,18 @@ void write_values(hid_t object, const std::string& name, hid_t type, const Shape
 
 bool has_attribute(hid_t object, const std::string& name) {
   return check_hdf5(H5Aexists(object, name.c_str()), "look for the attribute " + name) > 0;
+}
+
+bool has_numbers(hid_t object, const std::string& name) {
+  if (!has_attribute(object, name)) return false;
+  const H5T_class_t type = OpenAttribute(object, name).type_class();
+  return type == H5T_FLOAT || type == H5T_INTEGER;
+}
+
+bool has_text(hid_t object, const std::string& name, const std::string& text) {
+  if (!has_attribute(object, name)) return false;
+  const OpenAttribute attribute(object, name);
+  return attribute.type_class() == H5T_STRING && attribute.count == 1 && read_text(object, name) == text;
 }
 
 std::vector<Index> read_integers(hid_t object, const std::string& name) {

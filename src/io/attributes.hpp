@@ -9,6 +9,8 @@
 namespace fleetfft::io {
 
 bool has_attribute(hid_t object, const std::string& name);
+bool has_numbers(hid_t object, const std::string& name);
+bool has_text(hid_t object, const std::string& name, const std::string& text);
 
 std::vector<Index> read_integers(hid_t object, const std::string& name);
 std::vector<double> read_reals(hid_t object, const std::string& name);

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <functional>
 
+#include "io/attributes.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft::io {
@@ -15,11 +17,22 @@ Handle open_to_read(const std::filesystem::path& file) {
   const std::string name = file.string();
   if (access(name.c_str(), R_OK) != 0) refuse("cannot open {}: {}", name, std::strerror(errno));
   if (std::filesystem::is_directory(file)) refuse("{} is a directory, not an HDF5 file", name);
-  if (!std::filesystem::is_regular_file(file) || H5Fis_hdf5(name.c_str()) == 0) refuse("{} is not an HDF5 file", name);
+  if (!std::filesystem::is_regular_file(file) || H5Fis_hdf5(name.c_str()) == 0)
+    refuse("{} is not an HDF5 file (netCDF must be format 4, and a MAT-file saved with -v7.3)", name);
   return {H5Fopen(name.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "open " + name};
 }
 
-std::string flaw_of_dataset(const Entry& entry) {
+std::string flaw_of_group(hid_t group) {
+  if (has_numbers(group, "value") && has_attribute(group, "shape"))
+    return "a group that stands for a constant, as openPMD writes one, and holds no array";
+  return has_attribute(group, "MATLAB_sparse") ? "a sparse MATLAB array; save full() of it" : "a group";
+}
+
+std::string flaw_of_dataset(hid_t dataset, const Entry& entry) {
+  // MATLAB stores these as integers.
+  if (has_attribute(dataset, "MATLAB_empty")) return "an empty MATLAB array";
+  if (has_text(dataset, "MATLAB_class", "char")) return "MATLAB text";
+  if (has_attribute(dataset, "MATLAB_object_decode")) return "a MATLAB object";
   if (!entry.type.element) return entry.type.name;
   if (entry.shape.empty()) return "a scalar";
   if (*std::min_element(entry.shape.begin(), entry.shape.end()) <= 0) return "empty";
@@ -49,12 +62,13 @@ Entry Catalogue::inspect(const std::string& path) const {
   const Handle object(id, "open " + path);
   entry.is_group = H5Iget_type(object) == H5I_GROUP;
   if (H5Iget_type(object) != H5I_DATASET) {
-    entry.flaw = entry.is_group ? "a group" : "a named type";
+    entry.flaw = entry.is_group ? flaw_of_group(object) : "a named type";
     return entry;
   }
   entry.shape = shape_of_dataset(object);
   entry.type = type_of_dataset(object);
-  entry.flaw = flaw_of_dataset(entry);
+  entry.flaw = flaw_of_dataset(object, entry);
+  entry.is_auxiliary = path.starts_with("/#") || has_text(object, "CLASS", "DIMENSION_SCALE");
   return entry;
 }
 
@@ -74,6 +88,8 @@ std::vector<Entry> Catalogue::entries() const {
 std::vector<Entry> Catalogue::fields() const {
   std::vector<Entry> all = entries();
   std::erase_if(all, [](const Entry& entry) { return !entry.is_field(); });
+  if (!std::all_of(all.begin(), all.end(), std::mem_fn(&Entry::is_auxiliary)))
+    std::erase_if(all, std::mem_fn(&Entry::is_auxiliary));
   return all;
 }
 
@@ -92,8 +108,8 @@ Entry Catalogue::find_field(const std::string& dataset) const {
          all.empty() ? "The file holds no numeric field" : "The numeric fields in the file are " + list_paths(all));
 }
 
-Handle Catalogue::open(const Entry& field) const {
-  return {H5Dopen2(file_, field.path.c_str(), H5P_DEFAULT), fmt::format("open {}:{}", path_.string(), field.path)};
+Handle Catalogue::open(const Entry& field, hid_t access) const {
+  return {H5Dopen2(file_, field.path.c_str(), access), fmt::format("open {}:{}", path_.string(), field.path)};
 }
 
 std::string list_paths(const std::vector<Entry>& entries) {

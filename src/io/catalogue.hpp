@@ -14,6 +14,7 @@ namespace fleetfft::io {
 struct Entry {
   std::string path;  // from the root
   bool is_group = false;
+  bool is_auxiliary = false;  // the coordinates of an axis, or what MATLAB keeps for itself
   Shape shape;
   StoredType type;
   std::string flaw;  // why it is not a field, as in "a group"; empty for a field
@@ -30,7 +31,7 @@ class Catalogue {
   std::vector<Entry> entries() const;
   // The field at `dataset`, or the file's only field where that is empty.
   Entry find_field(const std::string& dataset) const;
-  Handle open(const Entry& field) const;
+  Handle open(const Entry& field, hid_t access = H5P_DEFAULT) const;
 
  private:
   Entry inspect(const std::string& path) const;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "io/attributes.hpp"
 #include "io/text.hpp"
@@ -54,6 +55,16 @@ void read_transform(hid_t dataset, Conventions& conventions) {
 
 }  // namespace
 
+bool is_axis_order(const std::string& letters) {
+  return letters.find_first_not_of("xyzc") == std::string::npos &&
+         std::set(letters.begin(), letters.end()).size() == letters.size();
+}
+
+std::optional<int> component_axis(const std::string& axis_order) {
+  const std::size_t axis = axis_order.find(kComponents);
+  return axis == std::string::npos ? std::nullopt : std::optional(static_cast<int>(axis));
+}
+
 void Conventions::add_axis(int axis, Kind kind, Index length) {
   axes.push_back(axis);
   kinds.push_back(kind);
@@ -85,6 +96,7 @@ std::string Conventions::text() const {
   if (!axes.empty())
     text += fmt::format("; axes {}; kinds {}; lengths {}; norm {}", fmt::join(axes, ","), kinds_of(*this),
                         fmt::join(lengths, ","), name_of(norm));
+  if (!axis_order.empty()) text += "; axis order " + axis_order;
   return text + fmt::format("; box {:g}; format {}", fmt::join(box, ","), kFormatVersion);
 }
 
@@ -94,6 +106,7 @@ void write_conventions(hid_t dataset, const Conventions& conventions) {
   write_attribute(dataset, "domain", name_of(conventions.domain));
   write_attribute(dataset, "real_shape", conventions.real_shape);
   write_attribute(dataset, "box", conventions.box);
+  if (!conventions.axis_order.empty()) write_attribute(dataset, "axis_order", conventions.axis_order);
   if (conventions.axes.empty()) return;
   write_attribute(dataset, "axes", std::vector<Index>(conventions.axes.begin(), conventions.axes.end()));
   write_attribute(dataset, "kinds", kinds_of(conventions));
@@ -119,6 +132,11 @@ std::optional<Conventions> read_conventions(hid_t dataset) {
   if (conventions.stored_shape() != shape || conventions.box.size() != shape.size())
     refuse("its shape is {}, but its attributes say '{}' with real_shape {}; correct them, or delete {}",
            name_of(shape), conventions.text(), name_of(conventions.real_shape), kVersionAttribute);
+  if (!has_attribute(dataset, "axis_order")) return conventions;
+  conventions.axis_order = read_text(dataset, "axis_order");
+  if (!is_axis_order(conventions.axis_order) || conventions.axis_order.size() != shape.size())
+    refuse("the attribute axis_order has '{}'; it needs one of x, y, z and c for each of the {} axes",
+           conventions.axis_order, shape.size());
   return conventions;
 }
 
@@ -135,6 +153,7 @@ std::optional<Conventions> select_conventions(const Conventions& whole, const Se
     const double fraction = static_cast<double>(slice.count * std::abs(slice.step)) / static_cast<double>(stored[axis]);
     part.real_shape.push_back(is_whole ? whole.real_shape[axis] : slice.count);
     part.box.push_back(whole.box[axis] * fraction);
+    if (!whole.axis_order.empty()) part.axis_order += whole.axis_order[axis];
   }
   for (std::size_t entry = 0; whole.is_spectrum && entry < whole.axes.size(); ++entry)
     part.add_axis(axis_in_part[whole.axes[entry]], whole.kinds[entry], whole.lengths[entry]);

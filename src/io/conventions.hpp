@@ -14,6 +14,11 @@ namespace fleetfft::io {
 // Readers ignore attributes that they do not know, so only a change of meaning raises this.
 inline constexpr Index kFormatVersion = 1;
 
+// An axis order has a letter for each axis: x, y and z for the directions, and c for a vector's components.
+inline constexpr char kComponents = 'c';
+bool is_axis_order(const std::string& letters);
+std::optional<int> component_axis(const std::string& axis_order);
+
 struct Conventions {
   bool is_spectrum = false;
   Domain domain = Domain::real;  // of the field, also where this describes its spectrum
@@ -23,6 +28,7 @@ struct Conventions {
   std::vector<Kind> kinds{};     // one for each of `axes`
   Shape lengths{};               // likewise: what the field was padded or cropped to
   Norm norm = Norm::backward;
+  std::string axis_order{};  // empty where none was stated
 
   void add_axis(int axis, Kind kind, Index length);
   // Its place in `axes`, `kinds` and `lengths`, if it is transformed.

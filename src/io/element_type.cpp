@@ -49,7 +49,8 @@ std::string member_name(hid_t compound, unsigned member) {
 }
 
 bool are_real_and_imaginary(const MemberNames& members) {
-  const std::array<MemberNames, 4> spellings{{{"r", "i"}, {"re", "im"}, {"real", "imag"}, {"real", "imaginary"}}};
+  const std::array<MemberNames, 6> spellings{
+      {{"r", "i"}, {"re", "im"}, {"real", "imag"}, {"real", "imaginary"}, {"real", "img"}, {"_r", "_i"}}};
   return std::any_of(spellings.begin(), spellings.end(), [&](const MemberNames& spelling) {
     return strcasecmp(members[0].c_str(), spelling[0].c_str()) == 0 &&
            strcasecmp(members[1].c_str(), spelling[1].c_str()) == 0;
@@ -83,6 +84,12 @@ Index require_addressable(const Shape& shape, Element element, const std::string
 
 StoredType type_of_dataset(hid_t dataset) {
   const Handle type(H5Dget_type(dataset), "get the type of a dataset");
+#if H5_VERS_MAJOR >= 2
+  if (H5Tget_class(type) == H5T_COMPLEX) {
+    const StoredType part = classify_scalar(Handle(H5Tget_super(type), "get the type of a complex number's parts"));
+    return {"complex " + part.name, Element{Domain::complex, part.element->precision}, {}};
+  }
+#endif
   return H5Tget_class(type) == H5T_COMPOUND ? classify_compound(type) : classify_scalar(type);
 }
 
@@ -94,6 +101,14 @@ Handle make_memory_type(Element element, const MemberNames& members) {
   check_hdf5(H5Tinsert(compound, members[0].c_str(), 0, scalar), action);
   check_hdf5(H5Tinsert(compound, members[1].c_str(), element.bytes() / 2, scalar), action);
   return compound;
+}
+
+Handle make_reading_type(const StoredType& type) {
+#if H5_VERS_MAJOR >= 2
+  if (type.element->domain == Domain::complex && type.members[0].empty())
+    return {H5Tcomplex_create(make_scalar_type(type.element->precision)), "create a type"};
+#endif
+  return make_memory_type(*type.element, type.members);
 }
 
 }  // namespace fleetfft::io

@@ -34,12 +34,14 @@ using MemberNames = std::array<std::string, 2>;
 struct StoredType {
   std::string name;                // "int16", "complex f64", "text"
   std::optional<Element> element;  // that which holds its values best; none where they are not numbers
-  MemberNames members;
+  MemberNames members;             // of a compound
 };
 
 StoredType type_of_dataset(hid_t dataset);
 
 // HDF5 converts compounds member by member, matching their names.
 Handle make_memory_type(Element element, const MemberNames& members = {"r", "i"});
+// That in which a dataset of numbers is read.
+Handle make_reading_type(const StoredType& type);
 
 }  // namespace fleetfft::io

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "fleetfft/error.hpp"
+
 namespace fleetfft::io {
 
 // FILE[:DATASET][[SELECTION]], taken apart.
@@ -13,6 +15,16 @@ struct FieldName {
   std::optional<std::string> selection;  // without its brackets
 
   std::string text() const;
+
+  // Puts this name before the message of what `work` throws.
+  template <class Work>
+  auto before_errors(Work work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      throw Error(error.status(), text() + ": " + error.what());
+    }
+  }
 };
 
 // File names may hold colons and brackets too, so this looks at which files exist.

@@ -5,24 +5,29 @@
 #include <string>
 #include <vector>
 
-#include "fleetfft/array.hpp"
 #include "io/conventions.hpp"
-#include "io/element_type.hpp"
-#include "io/field_name.hpp"
-#include "io/selection.hpp"
+#include "io/packing.hpp"
+#include "io/stored_array.hpp"
 #include "transport/communicator.hpp"
 
 namespace fleetfft::io {
+
+// What the user says about a field that its file does not.
+struct Reading {
+  std::optional<std::string> imaginary{};  // a second field, which holds the imaginary part
+  bool pairs = false;                      // the last axis holds real and imaginary parts
+  std::optional<double> fill_with{};       // in place of fill values, NaN and infinity
+};
 
 // A field in a file. Every rank opens it by itself and reads without MPI, since parallel HDF5 cannot read virtual
 // datasets, and reads independently anyway wherever it converts a type.
 class FieldReader {
  public:
-  // Collective. `imaginary` names a second field that holds the imaginary part.
-  FieldReader(const Communicator& world, const std::string& field, const std::optional<std::string>& imaginary = {});
+  // Collective.
+  FieldReader(const Communicator& world, const std::string& field, const Reading& reading = {});
 
-  std::string name() const { return parts_.front().name.text(); }
-  Shape shape() const { return selected_shape(parts_.front().selection); }
+  std::string name() const { return parts_.front().array.name().text(); }
+  Shape shape() const { return parts_.front().array.shape(); }
   // That in which to compute by default: what holds the stored values, and at least f32.
   Element element() const;
   // What fleetfft recorded, as it applies to the selection.
@@ -31,33 +36,31 @@ class FieldReader {
   std::vector<double> box() const { return conventions_ ? conventions_->box : std::vector<double>(); }
   // Whether the selection cuts a transformed axis of a recorded spectrum, which leaves no conventions.
   bool cuts_a_spectrum() const { return cuts_a_spectrum_; }
-  // Those named, and those that external links lead to.
+  // Those named, and those that they lead to.
   std::vector<std::filesystem::path> files() const;
 
-  // Reads one of the Pieces of the field into dense host memory. A real field may be read as complex. The peak
-  // is that of the stored values, before any rounding.
-  Peak read(const Box& piece, Element element, void* dense) const;
-  // Collective. Reads this rank's box into a plan's buffer, and returns the peak over all ranks. Refuses a field that
-  // is too large, or all of it too small, for the element's precision.
-  Peak read(const Layout& layout, Element element, Buffer& buffer) const;
+  // Reads one of the Pieces of the field into dense host memory; several threads may at once. A real field may be read
+  // as complex. The survey is of the values before any rounding, and its indices count the field's points in C order.
+  Survey read(const Box& piece, Element element, void* dense) const;
+  // Collective, with what each rank has read. Refuses fill values, and a field that is too large, or all of it too
+  // small, for `precision`. Returns what there is to say of NaN and infinity, if any.
+  std::optional<std::string> judge(const Survey& mine, Precision precision) const;
 
  private:
   // The dataset of the whole value, of the real part or of the imaginary part.
   struct Part {
-    explicit Part(const std::string& field);
-    void read_stored(const Box& piece, void* dense) const;
-    Peak read(const Box& piece, Precision precision, void* dense) const;
+    Part(const std::string& field, const Reading& reading, int ranks);
+    Precision precision() const;
+    Survey read(const Box& piece, Precision wanted, void* dense) const;
 
-    FieldName name;
-    Handle dataset;
-    StoredType type;
-    Selection selection;
+    StoredArray array;
+    Packing packing;
   };
 
-  void add_imaginary_part(const std::string& field);
+  void add_imaginary_part(const Reading& reading);
   void load_conventions();
   Element stored_element() const;
-  void require_fit(double largest, Precision precision) const;
+  std::optional<std::string> describe_all(const Tally& mine, const char* what) const;
 
   const Communicator& world_;
   std::vector<Part> parts_;

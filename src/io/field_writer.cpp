@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include <vector>
+#include <fstream>
 
-#include "io/pieces.hpp"
+#include "io/xdmf.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft::io {
@@ -20,6 +20,7 @@ class OpenDataset {
         type_(make_memory_type(element)) {}
 
   void write(const Box& piece, const void* dense, hid_t transfer) const {
+    const auto lock = lock_hdf5();
     Hyperslab slab;
     const auto axes = static_cast<int>(shape_of_dataset(dataset_).size());
     for (int axis = 0; axis < axes; ++axis) {
@@ -32,11 +33,15 @@ class OpenDataset {
 
   // A rank's part in a collective write to which it adds nothing.
   void write_nothing(hid_t transfer) const {
+    const auto lock = lock_hdf5();
     const Handle space(H5Dget_space(dataset_), action_);
     check_hdf5(H5Sselect_none(space), action_);
     const char unread = 0;
     check_hdf5(H5Dwrite(dataset_, type_, space, space, transfer, &unread), action_);
   }
+
+  std::size_t offset() const { return H5Dget_offset(dataset_); }
+  hid_t handle() const { return dataset_; }
 
   void close() {
     dataset_.close(action_);
@@ -50,13 +55,16 @@ class OpenDataset {
   Handle type_;
 };
 
-void create_dataset(const std::string& path, const FieldName& name, const Conventions& conventions, Element element) {
+void create_dataset(const std::string& path, const FieldName& name, const Conventions& conventions, Element element,
+                    int gzip_level) {
   const std::string action = "create " + name.text();
   const Handle links(H5Pcreate(H5P_LINK_CREATE), action);
   check_hdf5(H5Pset_create_intermediate_group(links, 1), action);
-  // With its room allocated now, writing the dataset changes no metadata.
   const Handle storage(H5Pcreate(H5P_DATASET_CREATE), action);
-  check_hdf5(H5Pset_alloc_time(storage, H5D_ALLOC_TIME_EARLY), action);
+  if (gzip_level != 0)
+    set_compression(storage, conventions.stored_shape(), element.bytes(), gzip_level);
+  else  // with its room allocated now, writing the dataset changes no metadata
+    check_hdf5(H5Pset_alloc_time(storage, H5D_ALLOC_TIME_EARLY), action);
   check_hdf5(H5Pset_fill_time(storage, H5D_FILL_TIME_NEVER), action);
   check_hdf5(H5Pset_obj_track_times(storage, false), action);  // the same values make the same file
 
@@ -71,23 +79,27 @@ void create_dataset(const std::string& path, const FieldName& name, const Conven
 
 }  // namespace
 
-FieldWriter::FieldWriter(const Communicator& world, const std::string& field, const OverwriteRules& rules)
-    : world_(world) {
+FieldWriter::FieldWriter(const Communicator& world, const std::string& field, OverwriteRules rules, OutputExtras extras)
+    : world_(world), rules_(std::move(rules)), extras_(extras) {
   world.agree([&] {
     name_ = parse_field_name(field);
     if (name_.selection) refuse("the output {} has a selection, but an output is a whole new file", field);
     if (name_.dataset.empty()) name_.dataset = "/field";
-    if (world.rank() == 0) temporary_path_ = file_.emplace(name_, rules).temporary_path();
+    if (world.rank() != 0) return;
+    if (extras.xdmf) const OutputFile trial({sidecar_of(name_), "", {}}, rules_);
+    temporary_path_ = file_.emplace(name_, rules_).temporary_path();
   });
   world.broadcast(temporary_path_, 0);
 }
 
 void FieldWriter::create(const Conventions& conventions, Precision precision) {
   element_ = {conventions.stored_domain(), precision};
+  conventions_ = conventions;
   world_.agree([&] {
+    if (extras_.xdmf) sidecar_text_ = xdmf_text(name_, conventions, precision);
     if (!file_) return;
     file_->require_space(require_addressable(conventions.stored_shape(), element_, name()));
-    create_dataset(temporary_path_, name_, conventions, element_);
+    create_dataset(temporary_path_, name_, conventions, element_, /*gzip_level=*/0);
     file_->reserve_blocks();
   });
   world_.agree([&] {
@@ -101,9 +113,34 @@ void FieldWriter::write(const Box& box, const PieceSource& source) {
     write_in_turn(box, source);
   else
     write_together(box, source);
+}
+
+void FieldWriter::publish(const ProgressReport& report) {
   world_.agree([&] {
-    if (file_) file_->publish();
+    if (!file_) return;
+    if (extras_.gzip_level != 0) compress(report);
+    file_->publish();
+    file_.reset();
+    if (extras_.xdmf) write_sidecar();
   });
+}
+
+// Ranks' boxes cut chunks, whose sizes nobody knows beforehand. So they write a plain file, which rank 0 then packs.
+void FieldWriter::compress(const ProgressReport& report) {
+  const std::size_t offset = OpenDataset(temporary_path_, name_, element_, H5P_DEFAULT).offset();
+  const Descriptor plain(temporary_path_);
+  file_->start_over();
+  create_dataset(temporary_path_, name_, conventions_, element_, extras_.gzip_level);
+  OpenDataset packed(temporary_path_, name_, element_, H5P_DEFAULT);
+  write_compressed(packed.handle(), plain, offset, element_.bytes(), extras_.gzip_level, report, "write " + name());
+  packed.close();
+}
+
+void FieldWriter::write_sidecar() const {
+  OutputFile sidecar({sidecar_of(name_), "", {}}, rules_);
+  if (!(std::ofstream(sidecar.temporary_path()) << sidecar_text_ << std::flush))
+    fail(Status::failure, "{} is whole, but its sidecar cannot be written", name());
+  sidecar.publish();
 }
 
 void FieldWriter::write_in_turn(const Box& box, const PieceSource& source) const {
@@ -112,12 +149,8 @@ void FieldWriter::write_in_turn(const Box& box, const PieceSource& source) const
       if (turn != world_.rank()) return;
       OpenDataset dataset(temporary_path_, name_, element_, H5P_DEFAULT);
       const Pieces pieces(box, element_.bytes());
-      std::vector<std::byte> dense;
-      for (Index index = 0; index < pieces.count(); ++index) {
-        dense.resize(pieces[index].points() * element_.bytes());
-        source(pieces[index], dense.data());
-        dataset.write(pieces[index], dense.data(), H5P_DEFAULT);
-      }
+      Lookahead filled(pieces, element_.bytes(), source);
+      for (Index index = 0; index < pieces.count(); ++index) dataset.write(pieces[index], filled.next(), H5P_DEFAULT);
       dataset.close();
     });
   }
@@ -137,16 +170,13 @@ void FieldWriter::write_together(const Box& box, const PieceSource& source) cons
   world_.agree([&] { dataset.emplace(temporary_path_, name_, element_, access); });
   const Pieces pieces(box, element_.bytes());
   const auto calls = static_cast<Index>(world_.reduce_all(static_cast<double>(pieces.count()), MPI_MAX));
-  std::vector<std::byte> dense;
+  std::optional<Lookahead> filled;
+  world_.agree([&] { filled.emplace(pieces, element_.bytes(), source); });
   for (Index index = 0; index < calls; ++index) {
-    const bool has_piece = index < pieces.count();
-    world_.agree([&] {
-      if (!has_piece) return;
-      dense.resize(pieces[index].points() * element_.bytes());
-      source(pieces[index], dense.data());
-    });
+    const void* dense = nullptr;
+    world_.agree([&] { dense = index < pieces.count() ? filled->next() : nullptr; });
     world_.agree(
-        [&] { has_piece ? dataset->write(pieces[index], dense.data(), transfer) : dataset->write_nothing(transfer); });
+        [&] { dense != nullptr ? dataset->write(pieces[index], dense, transfer) : dataset->write_nothing(transfer); });
   }
   world_.agree([&] { dataset->close(); });
 }

@@ -1,42 +1,53 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 
+#include "io/compression.hpp"
 #include "io/conventions.hpp"
 #include "io/element_type.hpp"
+#include "io/lookahead.hpp"
 #include "io/output_file.hpp"
 #include "transport/communicator.hpp"
 
 namespace fleetfft::io {
 
-// Fills dense host memory with one of the Pieces of a box.
-using PieceSource = std::function<void(const Box& piece, void* dense)>;
+struct OutputExtras {
+  int gzip_level = 0;  // 0 leaves the values uncompressed
+  bool xdmf = false;
+};
 
-// A new file with one field. Call create() and then write(), once each. All calls are collective, but the destructor,
-// which removes an unfinished file.
+// A new file with one field. Call create(), write() as often as needed, and publish(). All calls are collective, but
+// the destructor, which removes an unfinished file.
 class FieldWriter {
  public:
   // Refuses a name that cannot or may not be written, so construct it before any long work.
-  FieldWriter(const Communicator& world, const std::string& field, const OverwriteRules& rules);
+  FieldWriter(const Communicator& world, const std::string& field, OverwriteRules rules, OutputExtras extras = {});
 
   std::string name() const { return name_.text(); }
-  Element element() const { return element_; }  // once created
+  Index points() const { return share_of(conventions_.stored_shape(), 0, 1).points(); }  // once created
 
   // Makes the dataset, and claims its room on the disk.
   void create(const Conventions& conventions, Precision precision);
-  // Writes this rank's box, which may be empty, and gives the file its name. The ranks' boxes tile the dataset.
+  // Writes this rank's box, which may be empty. The boxes of all ranks and calls tile the dataset.
   void write(const Box& box, const PieceSource& source);
+  // Compresses the file, if that was asked for, and gives it its name.
+  void publish(const ProgressReport& report = {});
 
  private:
   void write_in_turn(const Box& box, const PieceSource& source) const;
   void write_together(const Box& box, const PieceSource& source) const;
+  void compress(const ProgressReport& report);
+  void write_sidecar() const;
 
   const Communicator& world_;
+  OverwriteRules rules_;
+  OutputExtras extras_;
   FieldName name_;
+  Conventions conventions_;
   std::optional<OutputFile> file_;  // on rank 0
   std::string temporary_path_;
+  std::string sidecar_text_;
   Element element_;
 };
 

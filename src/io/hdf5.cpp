@@ -39,6 +39,13 @@ void prepare_hdf5() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
+std::unique_lock<std::mutex> lock_hdf5() {
+  static std::mutex mutex;
+  std::unique_lock lock(mutex);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // a thread-safe build keeps this for each thread
+  return lock;
+}
+
 std::int64_t check_hdf5(std::int64_t result, const std::string& action) {
   if (result < 0) fail(Status::failure, "cannot {}: {}", action, deepest_cause());
   return result;
@@ -57,6 +64,13 @@ Shape shape_of_dataset(hid_t dataset) {
   std::vector<hsize_t> lengths(H5S_MAX_RANK);
   lengths.resize(check_hdf5(H5Sget_simple_extent_dims(space, lengths.data(), nullptr), action));
   return {lengths.begin(), lengths.end()};
+}
+
+std::string file_holding(hid_t dataset) {
+  const std::string action = "get the name of a file";
+  std::string name(check_hdf5(H5Fget_name(dataset, nullptr, 0), action), '\0');
+  check_hdf5(H5Fget_name(dataset, name.data(), name.size() + 1), action);
+  return name;
 }
 
 Handle Hyperslab::file_space(hid_t dataset) const {

@@ -4,6 +4,7 @@
 #include <hdf5.h>
 
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,6 +15,9 @@ namespace fleetfft::io {
 
 // Call once, before MPI_Init and any other use of HDF5.
 void prepare_hdf5();
+
+// HDF5 may not be thread-safe: hold this wherever another thread could be in it too.
+std::unique_lock<std::mutex> lock_hdf5();
 
 // Returns `result`, or throws "cannot <action>: <HDF5's deepest cause>" where it is negative.
 std::int64_t check_hdf5(std::int64_t result, const std::string& action);
@@ -43,6 +47,7 @@ class Handle {
 // A scalar space where `shape` is empty.
 Handle make_space(const Shape& shape);
 Shape shape_of_dataset(hid_t dataset);
+std::string file_holding(hid_t dataset);
 
 // The points start + n * step of each axis of a dataset, for n below count.
 struct Hyperslab {

@@ -9,6 +9,7 @@
 
 #include "io/catalogue.hpp"
 #include "io/last_words.hpp"
+#include "io/xdmf.hpp"
 #include "support/fail.hpp"
 #include "support/names.hpp"
 
@@ -40,8 +41,7 @@ OutputFile::OutputFile(FieldName name, OverwriteRules rules) : name_(std::move(n
   constexpr std::size_t kMostNameLetters = 128;  // leaves room for the suffix, and for those that MPI-IO adds
   const std::string stem = target_.filename().string().substr(0, kMostNameLetters);
   temporary_ = target_.parent_path() / fmt::format("{}.partial-{:08x}", stem, std::random_device()());
-  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  check_system(descriptor_ >= 0);
+  create();
   remove_when_interrupted(temporary_.c_str());
 }
 
@@ -49,6 +49,17 @@ OutputFile::~OutputFile() {
   remove_when_interrupted(nullptr);
   close(descriptor_);
   unlink(temporary_.c_str());  // finds nothing after publish()
+}
+
+void OutputFile::create() {
+  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  check_system(descriptor_ >= 0);
+}
+
+void OutputFile::start_over() {
+  check_system(unlink(temporary_.c_str()) == 0);
+  close(descriptor_);
+  create();
 }
 
 void OutputFile::check_system(bool succeeded) const {
@@ -70,9 +81,13 @@ void OutputFile::check_rules() const {
   if (!fs::is_regular_file(file)) refuse("{} exists and is not a regular file; choose another name", name);
   if (!rules_.overwrite) refuse("{} exists; give --overwrite to replace it, or choose another name", name);
   check_system(access(name.c_str(), W_OK) == 0);
-  if (const std::vector<Entry> others = other_datasets(name_); !others.empty())
+  if (name_.dataset.empty()) {
+    if (!is_our_sidecar(file))
+      refuse("{} exists, and fleetfft did not write it. Remove it, or choose another name", name);
+  } else if (const std::vector<Entry> others = other_datasets(name_); !others.empty()) {
     refuse("{} holds {}, which writing {} as a whole new file would lose. Remove it, or choose another name", name,
            list_paths(others), name_.dataset);
+  }
 }
 
 void OutputFile::require_space(Index bytes) const {

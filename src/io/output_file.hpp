@@ -19,6 +19,7 @@ struct OverwriteRules {
 // removed by the destructor or by SIGINT, SIGTERM or SIGHUP. One process holds it, and makes no MPI call.
 class OutputFile {
  public:
+  // A name with no dataset is that of an XDMF sidecar.
   OutputFile(FieldName name, OverwriteRules rules);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -29,9 +30,12 @@ class OutputFile {
   void require_space(Index bytes) const;
   // Claims the blocks of the file as it now stands, since MPI-IO does not reliably report a full disk.
   void reserve_blocks() const;
+  // Leaves a new, empty file under the temporary name. Whoever has the old one open keeps it.
+  void start_over();
   void publish();
 
  private:
+  void create();
   void check_rules() const;
   void check_system(bool succeeded) const;
 

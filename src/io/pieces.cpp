@@ -11,7 +11,7 @@ Index steps_to_cover(Index length, Index step) { return (length + step - 1) / st
 
 }  // namespace
 
-std::size_t Pieces::usual_bytes() { return std::min(piece_limit(), std::size_t{16} << 20); }
+std::size_t Pieces::usual_bytes() { return std::min(piece_limit(), std::size_t{8} << 20); }
 
 Pieces::Pieces(const Box& box, std::size_t element_bytes, std::size_t most_bytes) : box_(box) {
   auto room = static_cast<Index>(most_bytes / element_bytes);

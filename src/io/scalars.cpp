@@ -1,8 +1,11 @@
 #include "io/scalars.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cfloat>
-#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
 
 namespace fleetfft::io {
 
@@ -14,24 +17,18 @@ void convert(const Scalars& source, void* target, Precision precision) {
   });
 }
 
-void Peak::include(const Peak& other) {
-  largest = std::max(largest, other.largest);
-  all_finite = all_finite && other.all_finite;
-}
-
-Peak peak_of(const Scalars& scalars) {
-  Peak peak;
-  with_scalar_type(scalars.precision, scalars.data, [&](const auto* values) {
-    for (std::size_t index = 0; index < scalars.count; ++index) {
-      const double magnitude = std::abs(static_cast<double>(values[index]));
-      if (magnitude <= peak.largest) continue;  // nearly always, and never for NaN
-      if (std::isfinite(magnitude))
-        peak.largest = magnitude;
-      else
-        peak.all_finite = false;
-    }
+// Without their signs, the bits of floats rise as integers do, up to infinity and then NaN; and that loop vectorises.
+double largest_magnitude(const Scalars& scalars) {
+  double largest = 0;
+  with_scalar_type(scalars.precision, scalars.data, [&]<class Scalar>(const Scalar* values) {
+    using Bits = std::conditional_t<sizeof(Scalar) == 2, std::int16_t,
+                                    std::conditional_t<sizeof(Scalar) == 4, std::int32_t, std::int64_t>>;
+    Bits highest = 0;
+    for (std::size_t index = 0; index < scalars.count; ++index)
+      highest = std::max<Bits>(highest, std::bit_cast<Bits>(values[index]) & std::numeric_limits<Bits>::max());
+    largest = std::bit_cast<Scalar>(highest);
   });
-  return peak;
+  return largest;
 }
 
 NormalRange normal_range(Precision precision) {

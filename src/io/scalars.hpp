@@ -28,15 +28,8 @@ struct Scalars {
 // Rounds to nearest; a value past the target's range becomes infinity.
 void convert(const Scalars& source, void* target, Precision precision);
 
-// How large some values are.
-struct Peak {
-  double largest = 0;  // magnitude among the finite ones
-  bool all_finite = true;
-
-  void include(const Peak& other);
-};
-
-Peak peak_of(const Scalars& scalars);
+// NaN or infinity if any of the values is.
+double largest_magnitude(const Scalars& scalars);
 
 // The magnitudes that a precision holds with all its digits.
 struct NormalRange {

@@ -1,55 +1,84 @@
 #include "io/staging.hpp"
 
-#include <cstring>
-#include <utility>
+#include "io/strided_copy.hpp"
+#include "transport/device.hpp"
 
 namespace fleetfft::io {
+namespace {
 
-std::size_t Staging::first_byte(const Box& piece) const {
-  const auto local = [&](int axis) { return piece[axis].begin - layout_.box[axis].begin; };
-  return layout_.offset(local(0), local(1), local(2), local(3)) * element_bytes_;
+// A part of a piece that has no other piece's points between its own.
+struct Span {
+  Extents extents;
+  char* memory;
+  std::size_t bytes;
+  std::size_t dense_offset;
+};
+
+// The axis that is outermost in memory but not in the piece, as components are that a file keeps last; or -1.
+int displaced_axis(const Layout& layout, const Box& piece) {
+  for (int axis = 0; axis < kMaxAxes; ++axis)
+    for (int outer = 0; outer < axis; ++outer)
+      if (piece[axis].size() > 1 && layout.box[outer].size() > 1 && layout.strides[axis] > layout.strides[outer])
+        return axis;
+  return -1;
 }
 
-std::size_t Staging::spanned_bytes(const Box& piece) const {
-  const auto last = [&](int axis) { return piece[axis].size() - 1; };
-  return (layout_.offset(last(0), last(1), last(2), last(3)) - layout_.origin + 1) * element_bytes_;
+std::vector<Span> spans_of(const Region& region, const Box& piece) {
+  const int axis = displaced_axis(region.layout, piece);
+  std::vector<Span> spans;
+  for (Index index = 0; index < (axis < 0 ? 1 : piece[axis].size()); ++index) {
+    Box part = piece;
+    if (axis >= 0) part[axis] = {piece[axis].begin + index, piece[axis].begin + index + 1};
+    spans.push_back(
+        {extents_of(part),
+         static_cast<char*>(region.buffer.data()) + first_element(region.layout, part) * region.element.bytes(),
+         span_of(extents_of(part), strides_of(region.layout)) * region.element.bytes(),
+         offset_in(piece, dense_strides(extents_of(piece)), part) * region.element.bytes()});
+  }
+  return spans;
 }
 
-// Calls copy(dense offset, padded offset, bytes) for each run of the piece that has no padding inside.
-template <class Copy>
-void Staging::for_each_run(const Box& piece, Copy copy) const {
-  Index runs[kMaxAxes];
-  for (int axis = 0; axis < kMaxAxes; ++axis) runs[axis] = piece[axis].size();
-  Index run = 1;
-  for (int axis = kMaxAxes - 1; axis >= 0 && (runs[axis] == 1 || layout_.strides[axis] == run); --axis)
-    run *= std::exchange(runs[axis], 1);
+}  // namespace
 
-  const std::size_t run_bytes = run * element_bytes_;
-  std::size_t dense = 0;
-  for (Index i = 0; i < runs[0]; ++i)
-    for (Index j = 0; j < runs[1]; ++j)
-      for (Index k = 0; k < runs[2]; ++k)
-        for (Index l = 0; l < runs[3]; ++l, dense += run_bytes)
-          copy(dense, (layout_.offset(i, j, k, l) - layout_.origin) * element_bytes_, run_bytes);
+template <class Move>
+void Staging::for_each_span(const Region& region, const Box& piece, Move move) {
+  std::list<Lane> taken;
+  std::unique_lock lock(mutex_);
+  if (idle_lanes_.empty()) idle_lanes_.emplace_back();
+  taken.splice(taken.end(), idle_lanes_, idle_lanes_.begin());
+  lock.unlock();
+
+  Lane& lane = taken.front();
+  if (!lane.stream) lane.stream = device_->make_urgent_stream();
+  for (const Span& span : spans_of(region, piece)) {
+    if (span.bytes > lane.bytes) {
+      lane.bytes = span.bytes + span.bytes / 8;  // pinning is slow, and the next array's pieces may be a little larger
+      lane.pinned = device_->allocate_staging(lane.bytes);
+    }
+    move(lane, span);
+  }
+  lock.lock();
+  idle_lanes_.splice(idle_lanes_.end(), taken);
 }
 
-void Staging::upload(const Box& piece, const void* dense) {
-  const std::size_t span = spanned_bytes(piece);
-  if (span == piece.points() * element_bytes_) return buffer_.upload(dense, span, first_byte(piece));
-  padded_.resize(span);
-  for_each_run(piece, [&](std::size_t from, std::size_t to, std::size_t bytes) {
-    std::memcpy(&padded_[to], static_cast<const std::byte*>(dense) + from, bytes);
+void Staging::copy_now(const Lane& lane, void* to, const void* from, std::size_t bytes) const {
+  device_->copy(to, from, bytes, lane.stream.get());
+  device_->synchronize(lane.stream.get());
+}
+
+void Staging::upload(const Region& region, const Box& piece, const void* dense) {
+  for_each_span(region, piece, [&](const Lane& lane, const Span& span) {
+    strided_copy(lane.pinned.get(), strides_of(region.layout), static_cast<const char*>(dense) + span.dense_offset,
+                 dense_strides(extents_of(piece)), span.extents, region.element.bytes());
+    copy_now(lane, span.memory, lane.pinned.get(), span.bytes);
   });
-  buffer_.upload(padded_.data(), span, first_byte(piece));
 }
 
-void Staging::download(const Box& piece, void* dense) {
-  const std::size_t span = spanned_bytes(piece);
-  if (span == piece.points() * element_bytes_) return buffer_.download(dense, span, first_byte(piece));
-  padded_.resize(span);
-  buffer_.download(padded_.data(), span, first_byte(piece));
-  for_each_run(piece, [&](std::size_t to, std::size_t from, std::size_t bytes) {
-    std::memcpy(static_cast<std::byte*>(dense) + to, &padded_[from], bytes);
+void Staging::download(const Region& region, const Box& piece, void* dense) {
+  for_each_span(region, piece, [&](const Lane& lane, const Span& span) {
+    copy_now(lane, lane.pinned.get(), span.memory, span.bytes);
+    strided_copy(static_cast<char*>(dense) + span.dense_offset, dense_strides(extents_of(piece)), lane.pinned.get(),
+                 strides_of(region.layout), span.extents, region.element.bytes());
   });
 }
 

@@ -61,9 +61,9 @@ TEST_F(Convolve, RefusesWhatItCannotDo) {
   write_dataset("in.h5", "/u", field_r({4, 6, 10}));
   write_dataset("h.h5", "/h", field_r({4, 2, 12}));
   const std::string start = "fleetfft convolve --backend host in.h5 ";
-  expect_refusal(2, start + "h.h5 out.h5", "give one line of taps, or 4x6x12 for a filter of 12 each");
-  expect_refusal(2, start + "'h.h5[0]' out.h5", "is 2x12, but the signals are 4x6x10 along axis 2");
-  expect_refusal(2, start + "'h.h5[0,0]' out.h5 --axes 1,2", "convolve works along one axis");
+  expect_refusal(2, start + "h.h5 out.h5 --axes 2", "give one line of taps, or 4x6x12 for a filter of 12 each");
+  expect_refusal(2, start + "'h.h5[0]' out.h5", "is 2x12, but the field is 4x6x10 and is convolved along 0,1,2");
+  expect_refusal(2, start + "'h.h5[0,0]' out.h5 --axes 1,2", "give the kernel those axes");
   expect_refusal(2, start + "'h.h5[0,0]' out.h5 --axes 3", "axis 3 is out of range");
   expect_refusal(2, start + "'h.h5[0,0]' out.h5 --mode valid", "12 taps");
   expect_refusal(2, start + "'h.h5[0,0]' h.h5:/h --overwrite", "is the input");

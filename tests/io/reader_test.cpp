@@ -32,7 +32,7 @@ class Reader : public InScratchFolder {
   }
 
   std::string open_error(const std::string& field, const std::optional<std::string>& imaginary = {}) const {
-    return error_of([&] { FieldReader(alone, field, imaginary); });
+    return error_of([&] { FieldReader(alone, field, {imaginary}); });
   }
 
   const Communicator alone{};
@@ -79,7 +79,7 @@ TEST_F(Reader, JoinsAnImaginaryPart) {
   write_dataset("p.h5", "/single", pairs, H5T_IEEE_F32LE);
   write_dataset("p.h5", "/double", pairs);
   write_dataset("p.h5", "/complex", pairs, compound_type(H5T_IEEE_F32LE));
-  const FieldReader reader(alone, "p.h5:/single[...,0]", "p.h5:/double[...,1]");
+  const FieldReader reader(alone, "p.h5:/single[...,0]", {"p.h5:/double[...,1]"});
   EXPECT_EQ(reader.element(), (Element{Domain::complex, Precision::f64}));
   const Field expected = make_field({5, 6}, [&](const Indices& at) {
     return Exact(pairs.at({at[0], at[1], 0}).real(), pairs.at({at[0], at[1], 1}).real());

@@ -50,6 +50,7 @@ class Writer : public InScratchFolder {
       meanwhile();
       reader.read(piece, reader.element(), dense);
     });
+    writer.publish();
   }
 
   const Communicator world{MPI_COMM_WORLD};

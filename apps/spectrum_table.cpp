@@ -1,0 +1,123 @@
+#include "spectrum_table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <numbers>
+
+#include "common_options.hpp"
+#include "io/text.hpp"
+#include "support/fail.hpp"
+
+namespace fleetfft {
+namespace {
+
+constexpr double kMostBins = 1 << 22;
+
+struct Wavenumbers {
+  double lowest = std::numeric_limits<double>::infinity();
+  double fundamental = 0;  // of the shortest side, so that each shell has modes along every axis
+  double nyquist = std::numeric_limits<double>::infinity();
+  double corner = 0;
+};
+
+Wavenumbers wavenumbers_of(const Shape& shape, const BoxLengths& box) {
+  Wavenumbers k;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) continue;
+    const double step = 2 * std::numbers::pi / box[axis];
+    const Index highest = shape[axis] / 2;
+    k.lowest = std::min(k.lowest, step);
+    k.fundamental = std::max(k.fundamental, step);
+    k.nyquist = std::min(k.nyquist, step * static_cast<double>(shape[axis]) / 2);
+    k.corner = std::hypot(k.corner, step * static_cast<double>(highest));
+  }
+  if (k.corner == 0) refuse("the transformed axes have one point, so there is no spectrum");
+  return k;
+}
+
+std::vector<double> edges_at(double bins, const std::function<double(double index)>& edge) {
+  if (bins > kMostBins) refuse("that makes {:.3g} bins, and the most is {}; choose fewer with --bins", bins, kMostBins);
+  std::vector<double> edges(static_cast<std::size_t>(bins) + 1);
+  for (std::size_t index = 0; index < edges.size(); ++index) edges[index] = edge(static_cast<double>(index));
+  return edges;
+}
+
+std::vector<double> parse_bins(const std::string& text, const Wavenumbers& k) {
+  const std::vector<std::string> items = split_list(text, ",");
+  std::vector<double> edges;
+  if (items.size() == 1) {
+    const bool is_log = items.front().starts_with("log:");
+    const auto count = static_cast<double>(io::parse_number<Index>(items.front().substr(is_log ? 4 : 0)).value_or(0));
+    if (count >= 1)
+      edges = edges_at(count, [&](double index) {
+        return is_log ? k.lowest * std::pow(k.nyquist / k.lowest, index / count) : k.nyquist * index / count;
+      });
+  } else {
+    for (const std::string& item : items) edges.push_back(parse_real(item).value_or(-1));
+  }
+  if (edges.empty() || edges.front() < 0 ||
+      std::adjacent_find(edges.begin(), edges.end(), std::greater_equal()) != edges.end())
+    refuse("--bins is '{}'; give a count as in 32 or log:32, or rising edges as in 0,0.5,1,2", text);
+  return edges;
+}
+
+// A mode on an edge belongs above it, however the two were rounded.
+constexpr double kJustBelow = 1 - 1e-12;
+
+}  // namespace
+
+SpectrumTable::SpectrumTable(const Shape& shape, const BoxLengths& box, const std::string& bins, bool power)
+    : power_(power) {
+  for (const double length : box) volume_ *= length;
+  const Wavenumbers k = wavenumbers_of(shape, box);
+  lowest_k_ = k.lowest;
+  if (!bins.empty()) {
+    edges_ = parse_bins(bins, k);
+    return;
+  }
+  const double shift = power ? 0 : 0.5;
+  unit_ = power ? 0 : k.fundamental;
+  edges_ = edges_at(std::floor(k.corner / k.fundamental / kJustBelow + shift) + 1,
+                    [&](double index) { return std::max(0.0, index - shift) * k.fundamental; });
+}
+
+std::vector<double> SpectrumTable::shell_edges() const {
+  std::vector<double> edges = edges_;
+  if (sets_mean_apart()) edges.insert(edges.begin() + 1, lowest_k_ / 2);
+  for (double& edge : edges) edge *= kJustBelow;
+  return edges;
+}
+
+std::string SpectrumTable::csv(std::vector<Shell> shells, Index copies, bool cross) const {
+  if (sets_mean_apart()) {  // it counts as a mode, with no power
+    const Index modes = shells[0].modes + shells[1].modes;
+    shells[1].mean_k *= static_cast<double>(shells[1].modes) / static_cast<double>(modes);
+    shells[1].modes = modes;
+    shells.erase(shells.begin());
+  } else if (power_ && edges_.front() <= 0) {
+    shells.front().power = 0;
+  }
+
+  std::string text = fmt::format("k,energy,modes,k_mean,k_low,k_high{}{}{}\n", power_ ? ",power" : "",
+                                 cross ? ",energy_imag" : "", power_ && cross ? ",power_imag" : "");
+  for (std::size_t bin = 0; bin < shells.size(); ++bin) {
+    const Shell& shell = shells[bin];
+    if (!std::isfinite(std::abs(shell.power)))
+      refuse("the sums overflow; use --precision f64, or scale the input down");
+    const Index modes = shell.modes / copies;
+    const double centre = unit_ != 0 ? unit_ * static_cast<double>(bin) : (edges_[bin] + edges_[bin + 1]) / 2;
+    const double mean_k = modes == 0 ? centre : shell.mean_k;
+    const std::complex<double> power = shell.power * volume_ / static_cast<double>(std::max<Index>(modes, 1));
+    text += fmt::format("{:.15g},{},{},{:.15g},{:.15g},{:.15g}", power_ ? mean_k : centre, shell.power.real() / 2,
+                        modes, mean_k, edges_[bin], edges_[bin + 1]);
+    if (power_) text += fmt::format(",{}", power.real());
+    if (cross) text += fmt::format(",{}", shell.power.imag() / 2);
+    if (power_ && cross) text += fmt::format(",{}", power.imag());
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace fleetfft

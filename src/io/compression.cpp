@@ -1,0 +1,69 @@
+#include "io/compression.hpp"
+
+#include <zlib.h>
+
+#include <cstring>
+
+#include "io/lookahead.hpp"
+#include "io/strided_copy.hpp"
+#include "support/fail.hpp"
+
+namespace fleetfft::io {
+namespace {
+
+// Each is one run of the plain array, and fits the cache that HDF5 gives a reader by default.
+Pieces chunks_of(const Shape& shape, std::size_t element_bytes) {
+  return {share_of(shape, 0, 1), element_bytes, std::size_t{1} << 20};
+}
+
+std::vector<Bytef> shuffled(const std::vector<Bytef>& plain, std::size_t element_bytes) {
+  const std::size_t count = plain.size() / element_bytes;
+  std::vector<Bytef> bytes(plain.size());
+  for (std::size_t byte = 0; byte < element_bytes; ++byte)
+    for (std::size_t index = 0; index < count; ++index)
+      bytes[byte * count + index] = plain[index * element_bytes + byte];
+  return bytes;
+}
+
+}  // namespace
+
+void set_compression(hid_t storage, const Shape& shape, std::size_t element_bytes, int level) {
+  const std::string action = "set up compression";
+  const Extents extents = extents_of(chunks_of(shape, element_bytes)[0]);
+  const std::vector<hsize_t> chunk(extents.begin(), extents.end());
+  check_hdf5(H5Pset_chunk(storage, static_cast<int>(shape.size()), chunk.data()), action);
+  check_hdf5(H5Pset_shuffle(storage), action);
+  check_hdf5(H5Pset_deflate(storage, level), action);
+}
+
+void write_compressed(hid_t dataset, const Descriptor& file, std::size_t offset, std::size_t element_bytes, int level,
+                      const ProgressReport& report, const std::string& action) {
+  const Shape shape = shape_of_dataset(dataset);
+  const Box whole = share_of(shape, 0, 1);
+  const Pieces chunks = chunks_of(shape, element_bytes);
+  const std::size_t chunk_bytes = chunks[0].points() * element_bytes;  // also of one that the array's end cuts short
+
+  // A chunk's memory holds its compressed size, and then its bytes.
+  const std::size_t room = sizeof(uLongf) + compressBound(chunk_bytes);
+  Lookahead compressed(chunks, room / chunks[0].points() + 1, [&](const Box& chunk, void* memory) {
+    std::vector<Bytef> plain(chunk_bytes);
+    file.read(offset + offset_in(whole, dense_strides(extents_of(whole)), chunk) * element_bytes,
+              chunk.points() * element_bytes, plain.data());
+    uLongf size = room - sizeof size;
+    const int status = compress2(static_cast<Bytef*>(memory) + sizeof size, &size,
+                                 shuffled(plain, element_bytes).data(), chunk_bytes, level);
+    if (status != Z_OK) fail(Status::failure, "cannot {}: zlib says {}", action, zError(status));
+    std::memcpy(memory, &size, sizeof size);
+  });
+  for (Index index = 0; index < chunks.count(); ++index) {
+    const auto* memory = static_cast<const Bytef*>(compressed.next());
+    uLongf size = 0;
+    std::memcpy(&size, memory, sizeof size);
+    std::vector<hsize_t> corner;
+    for (const Range& range : chunks[index].ranges) corner.push_back(range.begin);
+    check_hdf5(H5Dwrite_chunk(dataset, H5P_DEFAULT, /*filters=*/0, corner.data(), size, memory + sizeof size), action);
+    if (report) report(chunks[index].points());
+  }
+}
+
+}  // namespace fleetfft::io

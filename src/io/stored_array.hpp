@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/descriptor.hpp"
+#include "io/element_type.hpp"
+#include "io/field_name.hpp"
+#include "io/selection.hpp"
+
+namespace fleetfft::io {
+
+// A selection of one dataset, with the values that it stores. It makes no MPI call.
+class StoredArray {
+ public:
+  // With `pairs`, the last axis holds real and imaginary parts. `readers` is how many ranks share the array out.
+  StoredArray(const std::string& field, bool pairs, int readers);
+
+  const FieldName& name() const { return name_; }
+  hid_t dataset() const { return dataset_; }
+  const Selection& selection() const { return selection_; }
+  const Shape& shape() const { return shape_; }
+  Element element() const { return element_; }
+  // The one named, and those that external links and virtual datasets lead to.
+  const std::vector<std::filesystem::path>& files() const { return files_; }
+
+  // Into dense host memory, as element(). Several threads may call it at once.
+  void read(const Box& piece, void* dense) const;
+
+ private:
+  void join_pairs();
+  bool read_directly(const Hyperslab& slab, std::byte* dense) const;
+
+  FieldName name_;
+  Handle dataset_;
+  Handle memory_type_;
+  Shape stored_shape_;
+  Selection selection_;
+  Shape shape_;
+  Element element_;
+  std::size_t stored_bytes_ = 0;  // of one of the dataset's elements in memory, which is half of a pair
+  std::vector<std::filesystem::path> files_;
+  std::optional<Descriptor> plain_file_;  // where it holds the values just as memory does
+  std::size_t plain_offset_ = 0;
+};
+
+}  // namespace fleetfft::io

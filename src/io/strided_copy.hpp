@@ -1,0 +1,19 @@
+// Copies between arrays in host memory that lie differently.
+#pragma once
+
+#include <cstddef>
+
+#include "geometry/box.hpp"
+
+namespace fleetfft::io {
+
+// The strides count elements, which have 2, 4, 8 or 16 bytes.
+void strided_copy(void* to, const Strides& to_strides, const void* from, const Strides& from_strides, Extents extents,
+                  std::size_t element_bytes);
+
+Strides strides_of(const Layout& layout);
+
+// The element of `part`'s corner, in a layout that holds it.
+Index first_element(const Layout& layout, const Box& part);
+
+}  // namespace fleetfft::io
