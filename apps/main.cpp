@@ -82,6 +82,14 @@ int finish(const Communicator& world, const std::optional<std::string>& failure)
   return first_failed == world.size() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+// Open MPI spends 0.3 s on a daemon and a search for networks, of which a process with no launcher needs neither.
+void shorten_a_lone_start() {
+  for (const char* set_by_launchers : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID"})
+    if (std::getenv(set_by_launchers) != nullptr) return;
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", /*overwrite=*/0);
+  setenv("OMPI_MCA_pml", "ob1", /*overwrite=*/0);
+}
+
 int run(int count, char** arguments) {
   const Communicator world(MPI_COMM_WORLD);
   std::optional<std::string> failure;
@@ -101,6 +109,7 @@ int run(int count, char** arguments) {
 int main(int count, char** arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error with a message
   fleetfft::io::prepare_hdf5();
+  fleetfft::shorten_a_lone_start();
   int threading = 0;
   MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &threading);  // the library's own threads make no MPI call
   const int status = fleetfft::run(count, arguments);

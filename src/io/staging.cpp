@@ -58,7 +58,7 @@ void Staging::for_each_span(const Region& region, const Box& piece, Move move) {
     move(lane, span);
   }
   lock.lock();
-  idle_lanes_.splice(idle_lanes_.end(), taken);
+  idle_lanes_.splice(idle_lanes_.begin(), taken);
 }
 
 void Staging::copy_now(const Lane& lane, void* to, const void* from, std::size_t bytes) const {
