@@ -58,21 +58,13 @@ void require_option(CLI::App& command, const std::string& name);
 void add_choice(CLI::App& command, const std::string& name, const std::vector<std::string>& choices,
                 const std::function<void(const std::string&)>& choose, const std::string& help);
 
-// Adds an option that takes the name of one of the `values`.
-template <class Target, class Value = Target>
-void add_named_option(CLI::App& command, const std::string& name, const std::map<std::string, Value>& values,
-                      Target& target, const std::string& help) {
-  std::vector<std::string> choices;
-  choices.reserve(values.size());
-  for (const auto& entry : values) choices.push_back(entry.first);
-  add_choice(
-      command, name, choices, [&target, values](const std::string& choice) { target = values.at(choice); }, help);
-}
-
 // Adds an option that takes the name of an Enum. `target` is an Enum or an optional one.
 template <class Enum, class Target>
 void add_enum_option(CLI::App& command, const std::string& name, Target& target, const std::string& help) {
-  add_named_option(command, name, names<Enum>(), target, help);
+  std::vector<std::string> choices;
+  for (const auto& entry : names<Enum>()) choices.push_back(entry.first);
+  add_choice(
+      command, name, choices, [&target](const std::string& choice) { target = names<Enum>().at(choice); }, help);
 }
 
 // The items of a list, in lower case. A comma may end the list.

@@ -32,8 +32,7 @@ void add_filter_command(CLI::App& app, const Communicator& world) {
   CLI::App& command = add_command(app, "filter", "Keep the large scales of a periodic field",
                                   "fleetfft filter in.h5:/u smooth.h5 --kind gaussian --width 0.1",
                                   [&world, options] { run_filter(world, *options); });
-  add_named_option(command, "--kind", {{"sharp", Filter::sharp}, {"gaussian", Filter::gaussian}, {"box", Filter::box}},
-                   options->kind, "The filter's shape (default: sharp)");
+  add_enum_option<Filter>(command, "--kind", options->kind, "The filter's shape (default: sharp)");
   add_text_option(
       command, "--width", "LENGTH",
       [options](const std::string& text) { options->width = parse_extent(text, "--width"); },

@@ -15,14 +15,10 @@ struct PoissonFlags : FieldOptions {
 };
 
 std::vector<Boundary> parse_boundaries(const std::string& text) {
-  const std::map<std::string, Boundary> known{{"periodic", Boundary::periodic},
-                                              {"neumann", Boundary::neumann},
-                                              {"dirichlet", Boundary::dirichlet},
-                                              {"neumann-dirichlet", Boundary::neumann_dirichlet},
-                                              {"dirichlet-neumann", Boundary::dirichlet_neumann},
-                                              {"free", Boundary::free}};
+  const std::map<std::string, Boundary>& known = names<Boundary>();
   std::vector<Boundary> boundaries;
-  for (const std::string& word : split_list(text, ",")) {
+  for (std::string word : split_list(text, ",")) {
+    std::replace(word.begin(), word.end(), '-', '_');
     if (!known.contains(word))
       refuse(
           "--boundary has '{}'; give periodic, neumann, dirichlet, neumann-dirichlet, dirichlet-neumann or free, "
@@ -60,8 +56,7 @@ void add_poisson_command(CLI::App& app, const Communicator& world) {
       [options](const std::string& text) { options->boundaries = parse_boundaries(text); },
       "periodic (the default), neumann, dirichlet, neumann-dirichlet, dirichlet-neumann or free: one an axis, or one "
       "for all");
-  add_named_option(command, "--operator", {{"spectral", Stencil::spectral}, {"fd2", Stencil::fd2}}, options->stencil,
-                   "The exact Laplacian (the default), or that of second-order finite differences");
+  add_enum_option<Stencil>(command, "--operator", options->stencil, "The exact Laplacian (the default), or that of second-order finite differences");
   add_operator_options(command, *options);
 }
 

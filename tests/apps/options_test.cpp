@@ -38,7 +38,8 @@ TEST(OptionValues, Boxes) {
   constexpr double kPi = std::numbers::pi;
   EXPECT_EQ(parse_box("1e3,2pi,0.5*pi"), (std::vector<double>{1000, 2 * kPi, kPi / 2}));
   EXPECT_EQ(parse_box("4pixpi"), (std::vector<double>{4 * kPi, kPi}));
-  for (const char* text : {"", "0", "1,-1", "inf", "nan", "2tau"})
+  EXPECT_EQ(parse_box("4PI/3, 2 pi, 1/8"), (std::vector<double>{4 * kPi / 3, 2 * kPi, 0.125}));
+  for (const char* text : {"", "0", "1,-1", "inf", "nan", "2tau", "pi/0", "1/2/3"})
     EXPECT_CONTAINS(error_of([&] { parse_box(text); }), "is not a box");
 }
 

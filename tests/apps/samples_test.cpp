@@ -6,6 +6,7 @@
 
 #include "io/text.hpp"
 #include "tests/apps/command.hpp"
+#include "tests/support/reference.hpp"
 
 namespace fleetfft::test {
 namespace {
@@ -40,13 +41,13 @@ class Samples : public Command {
     return fmt::format("'{}:{}'", (folder / file).string(), dataset);
   }
 
-  void check(const Sample& sample) const {
+  void check(const Sample& sample, int ranks) const {
     const std::string field = field_of(sample.file, sample.dataset);
     SCOPED_TRACE(field);
     if (sample.file.starts_with("hdf5v2") && H5_VERS_MAJOR < 2)
-      return expect_refusal(1, "fleetfft forward " + field + " out.h5", "need HDF5 2");
+      return expect_refusal(ranks, "fleetfft forward " + field + " out.h5", "need HDF5 2");
 
-    succeed(3, fmt::format("fleetfft forward {} out.h5 --precision f64 --backend host --overwrite", field));
+    succeed(ranks, fmt::format("fleetfft forward {} out.h5 --precision f64 --backend host --overwrite", field));
     const Field spectrum = read_dataset("out.h5");
     const long double tolerance = 1e-12 * std::sqrt(sample.sum_of_squares);
     EXPECT_LT(std::abs(spectrum.at({}) - sample.sum), tolerance);
@@ -61,13 +62,28 @@ TEST_F(Samples, GiveTheExpectedCoefficients) {
   std::string row;
   std::getline(table, row);
   int rows = 0;
-  for (; std::getline(table, row); ++rows) check(Sample(io::split_and_trim(row, ",")));
+  for (; std::getline(table, row); ++rows)
+    for (const int ranks : {kAlone, 3}) check(Sample(io::split_and_trim(row, ",")), ranks);
   EXPECT_GT(rows, 10);
 }
 
-TEST_F(Samples, AConstantStoredAsAGroupIsNamed) {
-  expect_refusal(1, "fleetfft forward " + field_of("openpmd_thetamode.h5", "data/1/meshes/B/t") + " out.h5",
-                 "/data/1/meshes/B/t is a group");
+TEST_F(Samples, EveryStoredTypeGivesTheSameTransform) {
+  const Field ramp = make_field({7, 5, 3}, [](const Indices& at) { return 15 * at[0] + 3 * at[1] + at[2]; });
+  for (const char* dataset : {"float/float16", "float/float32", "float/float64", "int/int8", "int/int16", "int/int32"}) {
+    succeed(kAlone, "fleetfft forward --precision f64 --overwrite " + field_of("chunked_3d_f16_int.hdf5", dataset) + " out.h5");
+    expect_field("out.h5", reference_forward(ramp, Domain::real), Domain::complex, Precision::f64);
+  }
+}
+
+TEST_F(Samples, WhatIsNoFieldIsNamed) {
+  for (const int ranks : {kAlone, 3}) {
+    const auto expect_named = [&](const char* file, const char* dataset, const char* cause) {
+      expect_refusal(ranks, "fleetfft forward " + field_of(file, dataset) + " out.h5", cause);
+    };
+    expect_named("openpmd_thetamode.h5", "data/1/meshes/B/t", "/B/t is a group that stands for a constant");
+    expect_named("matlab_array.mat", "empty", "/empty is an empty MATLAB array");
+    expect_named("matlab_array.mat", "string", "/string is MATLAB text");
+  }
 }
 
 }  // namespace
