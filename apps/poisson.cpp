@@ -56,7 +56,8 @@ void add_poisson_command(CLI::App& app, const Communicator& world) {
       [options](const std::string& text) { options->boundaries = parse_boundaries(text); },
       "periodic (the default), neumann, dirichlet, neumann-dirichlet, dirichlet-neumann or free: one an axis, or one "
       "for all");
-  add_enum_option<Stencil>(command, "--operator", options->stencil, "The exact Laplacian (the default), or that of second-order finite differences");
+  add_enum_option<Stencil>(command, "--operator", options->stencil,
+                           "The exact Laplacian (the default), or that of second-order finite differences");
   add_operator_options(command, *options);
 }
 

@@ -31,12 +31,12 @@ void Progress::advance(Index points) {
   const double share = total_ == 0 ? 0 : std::min(1.0, static_cast<double>(done_) / static_cast<double>(total_));
   const std::string line = fmt::format("{:9} [{:{}}] {:3.0f}%", stage_,
                                        std::string(static_cast<std::size_t>(share * kWidth), '#'), kWidth, 100 * share);
-  drawn_letters_ = line.size();
-  std::fputs(("\r" + line).c_str(), stderr);
+  drawn_letters_ = static_cast<int>(line.size());
+  fmt::print(stderr, "\r{}", line);
 }
 
 void Progress::erase() {
-  if (drawn_letters_ != 0) std::fputs(("\r" + std::string(drawn_letters_, ' ') + "\r").c_str(), stderr);
+  if (drawn_letters_ != 0) std::fprintf(stderr, "\r%*s\r", drawn_letters_, "");  // which, unlike fmt, cannot throw
   drawn_letters_ = 0;
 }
 

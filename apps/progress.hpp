@@ -28,7 +28,7 @@ class Progress {
   std::string stage_;
   Index total_ = 0;
   Index done_ = 0;
-  std::size_t drawn_letters_ = 0;
+  int drawn_letters_ = 0;
 };
 
 }  // namespace fleetfft

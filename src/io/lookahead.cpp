@@ -8,7 +8,7 @@ namespace fleetfft::io {
 namespace {
 
 constexpr Index kMostThreads = 16;
-constexpr Index kMostAhead = 8;                                 // which is enough to keep one consumer busy
+constexpr Index kMostAhead = 8;                                  // which is enough to keep one consumer busy
 constexpr std::size_t kCachedPieceBytes = std::size_t{1} << 20;  // stays in a core's cache from one step to the next
 
 // Two let a copy overlap a wait even on one core.

@@ -35,30 +35,33 @@ std::string attribute(const std::string& name, const char* type, const std::stri
 }
 
 // Index `component` of `axis`.
-std::string hyperslab(const Shape& shape, int axis, Index component, const std::string& data) {
+std::string hyperslab(const Shape& mesh, const Shape& shape, int axis, Index component, const std::string& data) {
   Shape start(shape.size(), 0);
   Shape count = shape;
   start[axis] = component;
   count[axis] = 1;
   return fmt::format(
-      "<DataItem ItemType=\"HyperSlab\" Dimensions=\"{0}\"><DataItem Dimensions=\"3 {1}\" Format=\"XML\">{2} {3} {0}"
+      "<DataItem ItemType=\"HyperSlab\" Dimensions=\"{5}\"><DataItem Dimensions=\"3 {1}\" Format=\"XML\">{2} {3} {0}"
       "</DataItem>{4}</DataItem>",
-      spaced(count), shape.size(), spaced(start), spaced(Shape(shape.size(), 1)), data);
+      spaced(count), shape.size(), spaced(start), spaced(Shape(shape.size(), 1)), data, spaced(mesh));
 }
 
-std::string attributes_of(const FieldName& field, const Conventions& conventions, Precision precision) {
+// VTK's reader wants each attribute to have the mesh's own dimensions.
+std::string attributes_of(const Shape& mesh, const FieldName& field, const Conventions& conventions,
+                          Precision precision) {
   const Shape shape = conventions.stored_shape();
   const std::string name = std::filesystem::path(field.dataset).filename();
-  const std::string data = fmt::format(
-      "<DataItem Dimensions=\"{}\" NumberType=\"Float\" Precision=\"{}\" Format=\"HDF\">{}</DataItem>", spaced(shape),
-      scalar_bytes(precision), escaped(field.file.filename().string() + ":" + field.dataset));
   const std::optional<int> axis = component_axis(conventions.axis_order);
+  const std::string data =
+      fmt::format("<DataItem Dimensions=\"{}\" NumberType=\"Float\" Precision=\"{}\" Format=\"HDF\">{}</DataItem>",
+                  spaced(axis ? shape : mesh), scalar_bytes(precision),
+                  escaped(field.file.filename().string() + ":" + field.dataset));
   if (!axis) return attribute(name, "Scalar", data);
   // XDMF's x is the fastest axis, so in any other order its arrows would point the wrong way.
   if (conventions.axis_order == "zyxc" && shape.back() == 3) return attribute(name, "Vector", data);
   std::string all;
   for (Index component = 0; component < shape[*axis]; ++component)
-    all += attribute(fmt::format("{}_{}", name, component), "Scalar", hyperslab(shape, *axis, component, data));
+    all += attribute(fmt::format("{}_{}", name, component), "Scalar", hyperslab(mesh, shape, *axis, component, data));
   return all;
 }
 
@@ -103,7 +106,7 @@ std::string xdmf_text(const FieldName& field, const Conventions& conventions, Pr
   </Domain>
 </Xdmf>
 )",
-                     kHeader, spaced(points), spaced(spacing), attributes_of(field, conventions, precision));
+                     kHeader, spaced(points), spaced(spacing), attributes_of(points, field, conventions, precision));
 }
 
 bool is_our_sidecar(const std::filesystem::path& file) {

@@ -117,7 +117,9 @@ class Reading(CommandCase):
 
     def test_a_spectrum_of_format_1_still_opens(self) -> None:
         i, j, k = np.indices((4, 6, 5))
-        self.gives(f"inverse '{ROOT}/tests/apps/format_1.h5' out.h5", (7 * i + 3 * j * j + 5 * k + i * j * k) % 11 - 5.0)
+        self.gives(
+            f"inverse '{ROOT}/tests/apps/format_1.h5' out.h5", (7 * i + 3 * j * j + 5 * k + i * j * k) % 11 - 5.0
+        )
         self.assertIn("box 1,2,3; format 1", self.succeed("info out.h5").stdout)
 
 

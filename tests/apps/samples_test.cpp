@@ -69,8 +69,10 @@ TEST_F(Samples, GiveTheExpectedCoefficients) {
 
 TEST_F(Samples, EveryStoredTypeGivesTheSameTransform) {
   const Field ramp = make_field({7, 5, 3}, [](const Indices& at) { return 15 * at[0] + 3 * at[1] + at[2]; });
-  for (const char* dataset : {"float/float16", "float/float32", "float/float64", "int/int8", "int/int16", "int/int32"}) {
-    succeed(kAlone, "fleetfft forward --precision f64 --overwrite " + field_of("chunked_3d_f16_int.hdf5", dataset) + " out.h5");
+  for (const char* dataset :
+       {"float/float16", "float/float32", "float/float64", "int/int8", "int/int16", "int/int32"}) {
+    succeed(kAlone,
+            "fleetfft forward --precision f64 --overwrite " + field_of("chunked_3d_f16_int.hdf5", dataset) + " out.h5");
     expect_field("out.h5", reference_forward(ramp, Domain::real), Domain::complex, Precision::f64);
   }
 }
