@@ -83,7 +83,7 @@ std::vector<std::filesystem::path> InputField::files() const {
 }
 
 std::string InputField::letters() const {
-  std::string letters = order_.empty() ? std::string("xyz", 0, own_axes_.size()) : order_;
+  std::string letters = order_.empty() ? std::string("xyz").substr(0, own_axes_.size()) : order_;
   std::erase(letters, io::kComponents);
   return letters;
 }
