@@ -46,7 +46,8 @@ std::string JobOptions::axis_order_for(const io::FieldReader& field) const {
   if (component_axis) components = checked_axes(shape, {*component_axis}).front();
   const std::size_t directions = shape.size() - (components ? 1 : 0);
   std::erase(order, io::kComponents);
-  if (axis_order.empty() && order.size() != directions) order = components ? std::string("xyz").substr(0, directions) : "";
+  if (axis_order.empty() && order.size() != directions)
+    order = components ? std::string("xyz").substr(0, directions) : "";
   if (!axis_order.empty() && order.size() != directions)
     refuse("--axis-order {} names {} directions, but {} is {}{}", axis_order, order.size(), field.name(),
            name_of(shape),

@@ -13,7 +13,8 @@
 namespace fleetfft {
 namespace {
 
-constexpr double kMostBins = 1 << 22;
+// A mode on an edge belongs above it, however the two were rounded.
+constexpr double kJustBelow = 1 - 1e-12;
 
 struct Wavenumbers {
   double lowest = std::numeric_limits<double>::infinity();
@@ -38,7 +39,8 @@ Wavenumbers wavenumbers_of(const Shape& shape, const BoxLengths& box) {
 }
 
 std::vector<double> edges_at(double bins, const std::function<double(double index)>& edge) {
-  if (bins > kMostBins) refuse("that makes {:.3g} bins, and the most is {}; choose fewer with --bins", bins, kMostBins);
+  if (bins >= kMostShells)
+    refuse("that makes {:.3g} bins, and the most is {}; choose fewer with --bins", bins, kMostShells - 1);
   std::vector<double> edges(static_cast<std::size_t>(bins) + 1);
   for (std::size_t index = 0; index < edges.size(); ++index) edges[index] = edge(static_cast<double>(index));
   return edges;
@@ -63,9 +65,6 @@ std::vector<double> parse_bins(const std::string& text, const Wavenumbers& k) {
   return edges;
 }
 
-// A mode on an edge belongs above it, however the two were rounded.
-constexpr double kJustBelow = 1 - 1e-12;
-
 }  // namespace
 
 SpectrumTable::SpectrumTable(const Shape& shape, const BoxLengths& box, const std::string& bins, bool power)
@@ -75,12 +74,13 @@ SpectrumTable::SpectrumTable(const Shape& shape, const BoxLengths& box, const st
   lowest_k_ = k.lowest;
   if (!bins.empty()) {
     edges_ = parse_bins(bins, k);
-    return;
+  } else if (power) {
+    edges_ = edges_at(std::floor(k.corner / k.fundamental / kJustBelow) + 1,
+                      [&](double index) { return index * k.fundamental; });
+  } else {
+    unit_ = k.fundamental;
+    edges_ = rounded_shell_edges(shape, box, unit_);
   }
-  const double shift = power ? 0 : 0.5;
-  unit_ = power ? 0 : k.fundamental;
-  edges_ = edges_at(std::floor(k.corner / k.fundamental / kJustBelow + shift) + 1,
-                    [&](double index) { return std::max(0.0, index - shift) * k.fundamental; });
 }
 
 std::vector<double> SpectrumTable::shell_edges() const {
@@ -103,7 +103,8 @@ std::string SpectrumTable::csv(std::vector<Shell> shells, Index copies, bool cro
   std::string text = fmt::format("k,energy,modes,k_mean,k_low,k_high{}{}{}\n", power_ ? ",power" : "",
                                  cross ? ",energy_imag" : "", power_ && cross ? ",power_imag" : "");
   for (std::size_t bin = 0; bin < shells.size(); ++bin) {
-    const Shell& shell = shells[bin];
+    Shell& shell = shells[bin];
+    shell.power /= static_cast<double>(copies);
     if (!std::isfinite(std::abs(shell.power)))
       refuse("the sums overflow; use --precision f64, or scale the input down");
     const Index modes = shell.modes / copies;

@@ -39,7 +39,7 @@ need_for_tests() {
   need libgtest-dev has_header gtest/gtest.h
   need libgmock-dev has_header gmock/gmock.h
   need libfftw3-dev has_header fftw3.h
-  need python3-matplotlib has_python_module matplotlib
+  for package in python3-{matplotlib,h5py,scipy}; do need "$package" has_python_module matplotlib,h5py,scipy; done
 }
 
 # Touches the network only if something is missing.

@@ -106,7 +106,7 @@ class Resample(Fields):
         self.gives("resample s.h5 out.h5 --shape 17x6x14", reference.resampled(SCALAR, (17, 6, 14)), ranks=3)
         self.gives("resample s.h5[0,0] out.h5 --shape 7", reference.resampled(SCALAR[0, 0], (7,)), ranks=2)
         self.gives("resample zyxc.h5 out.h5 --shape 8 --components -1", reference.resampled(VECTOR.T, (8, 8, 8)), 4)
-        self.refused("resample s.h5 new.h5 --shape 100000", "100000x100000x100000")
+        self.refused("resample s.h5 new.h5 --shape 100000", "PiB a rank")
 
 
 class Convolve(Fields):
