@@ -1,5 +1,6 @@
 add_subdirectory(harness)
 add_subdirectory(exchange)
+add_subdirectory(operators)
 
 add_executable(api_test
   algorithms_test.cpp buffers_test.cpp convolution_test.cpp describe_test.cpp every_length_test.cpp grids_test.cpp
