@@ -7,9 +7,13 @@
 #define __host__ __attribute__((host))
 #define __CUDACC__
 #include <cstdlib>
+struct dim3 {
+  dim3(unsigned first, unsigned second = 1, unsigned third = 1) : x(first), y(second), z(third) {}
+  unsigned x, y, z;
+};
 // Clang calls one or the other for a launch, depending on whether it finds a Toolkit.
-extern "C" int cudaConfigureCall(unsigned blocks, unsigned threads);
-extern "C" int __cudaPushCallConfiguration(unsigned blocks, unsigned threads);
+extern "C" int cudaConfigureCall(dim3 blocks, dim3 threads);
+extern "C" int __cudaPushCallConfiguration(dim3 blocks, dim3 threads);
 #else
 #define __global__
 #define __device__

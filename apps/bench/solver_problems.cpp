@@ -8,9 +8,8 @@ namespace fleetfft::bench {
 namespace {
 
 Operator plan_poisson(const Case& which, const Run& run, Options& options) {
-  const Code restated =
-      FLEETFFT_CODE(const Real square = Real(at.k[0] * at.k[0] + at.k[1] * at.k[1] + at.k[2] * at.k[2]);
-                    out[0] = in[0] * (square > 0 ? -1 / square : Real(0)););
+  const Code restated = FLEETFFT_CODE(const Real square = at.k[0] * at.k[0] + at.k[1] * at.k[1] + at.k[2] * at.k[2];
+                                      out[0] = square == 0 ? Complex(0) : -in[0] / square;);
   const Pointwise step = which.user_code ? user_code(restated) : inverse_laplacian();
   return {run.world.handle(), which.shape, which.domain, which.precision, {step}, {}, options};
 }

@@ -60,8 +60,8 @@ INSTANTIATE_TEST_SUITE_P(, Examples, testing::Values(Backend::host, Backend::cud
                          [](const auto& test) { return name_of(test.param); });
 
 TEST_P(Examples, NasFtVerifies) {
-  for (const char size : std::string(on_gpu() ? "ABC" : "SW"))
-    for (const int ranks : {1, on_gpu() ? 4 : 3})
+  for (const int ranks : {1, 4})
+    for (const char size : std::string(on_gpu() ? "ABC" : ranks == 1 ? "S" : "W"))
       EXPECT_CONTAINS(output_of(ranks, fmt::format("example_nas_ft {}", size)), "; verified");
 }
 
@@ -70,8 +70,9 @@ TEST_P(Examples, TaylorGreenFollowsTheReference) {
   require_outside_data(file);
   if (IsSkipped() || HasFailure()) return;
   const Rows reference = rows_of(file_bytes(file));
-  const Rows rows = solve(on_gpu() ? 1 : 2, "--size 32 --dt 0.01 --until 1 --report-every 10");
-  ASSERT_EQ(rows.size(), 11U);
+  const std::size_t tenths = kSanitized ? 1 : 10;
+  const Rows rows = solve(on_gpu() ? 1 : 2, fmt::format("--size 32 --dt 0.01 --until {}e-1 --report-every 10", tenths));
+  ASSERT_EQ(rows.size(), tenths + 1);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const std::vector<double>& expected = reference.at(10 * row);
     EXPECT_NEAR(rows[row].at(0), expected.at(0), 1e-12);

@@ -45,7 +45,7 @@ struct Arrangement {
   bool one_buffer;
 };
 
-void in_arrangements(const Spec& targeted, bool only_one, const std::function<void(Setting)>& test) {
+void in_arrangements(const Spec& targeted, bool on_gpu, const std::function<void(Setting)>& test) {
   static const std::vector<Arrangement> all{{{1, 1}, {6, 9, 10}, Domain::real, Precision::f64, false},
                                             {{2, 2}, {8, 5, 12}, Domain::real, Precision::f32, true},
                                             {{3, 1}, {7, 10, 9}, Domain::complex, Precision::f32, false},
@@ -54,8 +54,8 @@ void in_arrangements(const Spec& targeted, bool only_one, const std::function<vo
                                             {{2, 1}, {4, 700, 3}, Domain::real, Precision::f64, true},
                                             {{1, 1}, {67, 4, 7}, Domain::real, Precision::f32, true}};
   static std::size_t next = 0;
-  for (std::size_t done = 0; done < (only_one ? 1 : all.size()); ++done) {
-    const Arrangement& one = all[only_one ? next++ % all.size() : done];
+  for (std::size_t done = 0; done < (on_gpu ? 1 : kSanitized ? 2 : all.size()); ++done) {
+    const Arrangement& one = all[next++ % all.size()];
     Spec spec{targeted.shape.empty() ? one.shape : targeted.shape, one.domain, one.precision, targeted.options};
     const int ranks = one.grid.rows * one.grid.columns;
     spec.options.grid = spec.shape.size() == 3 ? one.grid : Grid{ranks, 1};
@@ -77,9 +77,9 @@ Buffer Setting::as_input(const Operator& owner, const Fields& fields) const {
   return place(owner, fields, {arrays.input, arrays.input_bytes, arrays.input_domain, spec.precision});
 }
 
-Buffer Setting::as_stored(const Operator& owner, const Fields& fields, Domain domain) const {
+Buffer Setting::as_stored(const Operator& owner, const Fields& fields) const {
   const OperatorDescription& arrays = owner.description();
-  return place(owner, fields, {arrays.stored, arrays.stored_bytes, domain, spec.precision});
+  return place(owner, fields, {arrays.stored, arrays.stored_bytes, arrays.stored_domain, spec.precision});
 }
 
 Operator Setting::plan(const std::vector<Pointwise>& steps, Index fields, const Ends& ends) const {

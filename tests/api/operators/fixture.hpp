@@ -21,7 +21,7 @@ struct Setting {
 
   Fields random_fields(int count, std::uint64_t seed = 1) const;
   Buffer as_input(const Operator& owner, const Fields& fields) const;
-  Buffer as_stored(const Operator& owner, const Fields& fields, Domain domain) const;
+  Buffer as_stored(const Operator& owner, const Fields& fields) const;
   Operator plan(const std::vector<Pointwise>& steps, Index fields = 1, const Ends& ends = {}) const;
 
   // Also expects that the guards around the arrays are intact, and out of place the input too.
@@ -36,7 +36,8 @@ struct Setting {
 class OperatorTest : public ApiTest {
  protected:
   // Odd, even, prime and long axes; slabs and pencils; uneven and empty ranks; both domains and precisions. A GPU takes
-  // seconds to compile for each, so there a call gives only one, and the next call goes on to another.
+  // seconds to compile for each, so there a call gives only one, and when sanitized two. The next call goes on to
+  // others.
   void in_each_setting(const std::function<void(Setting)>& test);
   // The same for a shape of the test's own.
   void in_each_setting(const Shape& shape, const std::function<void(Setting)>& test);

@@ -23,10 +23,9 @@ std::vector<Shell> sum_shells(const Setting& setting, const ShellOptions& option
   Shells shells(setting.group, spec.shape, spec.domain, spec.precision, options, spec.options);
   const Buffer input = setting.as_input(
       shells.summation(), options.input == Basis::field ? fields : spectra_of(fields, spec.domain, spec.options.norm));
-  const Buffer other =
-      !options.cross
-          ? Buffer()
-          : setting.as_stored(shells.summation(), spectra_of(others, spec.domain, spec.options.norm), Domain::complex);
+  const Buffer other = !options.cross
+                           ? Buffer()
+                           : setting.as_stored(shells.summation(), spectra_of(others, spec.domain, spec.options.norm));
   shells(input.data(), other.data());  // none of this call's sums may stay
   std::vector<Shell> sums = shells(input.data(), other.data());
   shells.close();

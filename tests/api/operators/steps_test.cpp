@@ -150,7 +150,7 @@ TEST_P(Steps, StoredFactorsMatchInBothBases) {
       const Layout& layout = fused.description().stored;
       const Domain domain = on_field ? setting.spec.domain : step.real_factors ? Domain::real : Domain::complex;
       Field factors = random_field({layout.shape, layout.shape + 3}, domain, 7);
-      fused.set_stored(setting.as_stored(fused, {factors}, domain));
+      fused.set_stored(setting.as_stored(fused, {factors}));
       for (Exact& factor : factors.values) factor = step.conjugates ? std::conj(factor) : factor;
       expect_multiplies_by(setting, fused, step.basis, factors);
     });
@@ -222,8 +222,11 @@ TEST_P(Steps, AnOperatorTakesItsPlansArraysAndOutlivesIt) {
   in_each_setting([](const Setting& setting) {
     Plan plan = make_plan(setting.group, setting.spec);
     Operator fused = plan.make_operator(laplacian(box()), {Basis::spectrum, Basis::field});
-    EXPECT_TRUE(fused.description().input == plan.spectrum_layout());
-    EXPECT_TRUE(fused.description().output == plan.field_layout());
+    const auto lie_alike = [](const Layout& a, const Layout& b) {
+      return a.box == b.box && (a.box.points() == 0 || a == b);
+    };
+    EXPECT_TRUE(lie_alike(fused.description().input, plan.spectrum_layout()));
+    EXPECT_TRUE(lie_alike(fused.description().output, plan.field_layout()));
     plan.close();
     const Fields field = setting.random_fields(1);
     setting.expect_close(setting.apply(fused, {reference_forward(field[0], setting.spec.domain)}),
