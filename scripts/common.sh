@@ -3,6 +3,9 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
+# With paths relative to the checkout, ccache serves other copies of it too.
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD}
+
 has_command() { command -v "$1" >/dev/null; }
 has_header() { compgen -G "/usr/include/$1" >/dev/null || compgen -G "/usr/local/include/$1" >/dev/null; }
 has_mpi() { has_command mpirun && echo '#include <mpi.h>' | mpicc -E -x c - >/dev/null 2>&1; }
@@ -16,6 +19,9 @@ python_with() {
   return 1
 }
 has_python_module() { python_with "$1" >/dev/null; }
+has_python_headers() {
+  "$(python_with ensurepip)" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null
+}
 has_gpu() { nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null; }
 
 missing_packages=()
@@ -35,7 +41,14 @@ need_for_build() {
   need nlohmann-json3-dev has_header nlohmann/json.hpp
 }
 
+need_for_bindings() {
+  need gfortran has_command gfortran
+  need python3-venv has_python_module ensurepip
+  need python3-dev has_python_headers
+}
+
 need_for_tests() {
+  need_for_bindings
   need libgtest-dev has_header gtest/gtest.h
   need libgmock-dev has_header gmock/gmock.h
   need libfftw3-dev has_header fftw3.h
@@ -88,10 +101,25 @@ configure() {
   CMAKE_GENERATOR=Ninja cmake -S . -B "$1" "${options[@]}" "${@:2}"
 }
 
+# python_environment NAME: makes build/NAME-venv hold the packages of scripts/NAME_requirements.txt.
+python_environment() {
+  local venv=build/$1-venv requirements=scripts/$1_requirements.txt
+  if cmp --quiet "$requirements" "$venv/requirements.txt"; then return; fi
+  "$(python_with ensurepip)" -m venv "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile --requirement "$requirements"
+  cp "$requirements" "$venv/requirements.txt"
+}
+
+configure_with_tests() {
+  python_environment test
+  configure build -DFLEETFFT_TESTS=ON -DFLEETFFT_FORTRAN=ON -DFLEETFFT_PYTHON_PACKAGE=ON \
+    -DPython_EXECUTABLE="$PWD/build/test-venv/bin/python" -DFLEETFFT_PYTHON="$(python_with matplotlib,h5py,scipy)"
+}
+
 # build FOLDER [OPTION OF cmake --build...]
 build() { cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}"; }
 
-# run_tests FOLDER [CTEST OPTION...]: most tests start several ranks, hence fewer at once than there are cores.
+# run_tests FOLDER [CTEST OPTION...]: most tests start several ranks, hence about one for every two cores.
 run_tests() {
-  ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$((($(nproc) + 1) / 2))" "${@:2}"
+  ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$(($(nproc) / 2 + 1))" "${@:2}"
 }

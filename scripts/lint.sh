@@ -9,9 +9,8 @@ need_for_tests
 need clang-format-14 has_command clang-format-14
 need clang-tidy-14 has_command clang-tidy-14
 need shellcheck has_command shellcheck
-need python3-venv has_python_module ensurepip
 install_missing
-configure build -DFLEETFFT_TESTS=ON >/dev/null
+configure_with_tests >/dev/null
 
 mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "$@")
 matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
@@ -19,23 +18,19 @@ each() { xargs --no-run-if-empty --delimiter='\n' "$@"; }
 tidy() { each --max-procs="$(nproc)" -I{} clang-tidy-14 --quiet {} "$@" 2> >(grep -v ' generated\b' >&2); }
 
 matching '\.sh$|^\.ci/run$' | each shellcheck --external-sources --source-path=SCRIPTDIR
-matching '\.(cpp|hpp|cu|cuh)$' | each clang-format-14 --dry-run --Werror
+matching '\.(c|h|cpp|hpp|cu|cuh)$' | each clang-format-14 --dry-run --Werror
 
-if [[ -n $(matching '\.py$') ]]; then
+if [[ -n $(matching '\.pyi?$') ]]; then
+  python_environment lint
   venv=build/lint-venv
-  if ! cmp --quiet scripts/lint_requirements.txt $venv/requirements.txt; then
-    "$(python_with ensurepip)" -m venv $venv
-    $venv/bin/pip install --quiet --requirement scripts/lint_requirements.txt
-    cp scripts/lint_requirements.txt $venv/requirements.txt
-  fi
-  matching '\.py$' | each $venv/bin/ruff check --quiet
-  matching '\.py$' | each $venv/bin/ruff format --check --quiet
-  matching '^scripts/.*\.py$' | each $venv/bin/mypy --no-error-summary
+  matching '\.pyi?$' | each $venv/bin/ruff check --quiet
+  matching '\.pyi?$' | each $venv/bin/ruff format --check --quiet
+  matching '^(scripts|src|apps)/.*\.pyi?$' | each $venv/bin/mypy --no-error-summary
 fi
 
 # Headers are checked through the sources that include them. Without CUDA, the build leaves out those that need it.
 obstacle=$(cuda_obstacle)
-matching '\.cpp$' | while read -r file; do
+matching '\.c(pp)?$' | while read -r file; do
   if [[ -z $obstacle ]] || grep -qF "/$file\"" build/compile_commands.json; then echo "$file"; fi
 done | tidy -p build
 

@@ -9,9 +9,7 @@ need_for_build
 need_for_tests
 need libhdf5-dev has_header hdf5/serial/hdf5.h
 install_missing
-configure build-sanitize -DFLEETFFT_CUDA=OFF -DFLEETFFT_SANITIZE=ON -DHDF5_PREFER_PARALLEL=OFF \
-  -DFLEETFFT_PYTHON="$(python_with matplotlib,h5py,scipy)" \
-  -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG='-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS'
+configure build-sanitize --preset sanitize -DFLEETFFT_CUDA=OFF -DFLEETFFT_PYTHON="$(python_with matplotlib,h5py,scipy)"
 build build-sanitize
 
 export LSAN_OPTIONS=suppressions=$PWD/scripts/open_mpi_leaks.supp:print_suppressions=0

@@ -7,6 +7,6 @@ source "$(dirname "$0")/common.sh"
 need_for_build
 need_for_tests
 install_missing
-configure build -DFLEETFFT_TESTS=ON -DFLEETFFT_PYTHON="$(python_with matplotlib,h5py,scipy)"
+configure_with_tests
 build build
 run_tests build "$@"

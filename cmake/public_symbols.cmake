@@ -1,0 +1,28 @@
+# Writes a linker version script that exports the C interface, and the classes and functions that the C++ headers
+# declare at the start of a line.
+function(write_public_symbols folder script)
+  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.hpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+  set(patterns "")
+  foreach(header ${headers})
+    file(READ ${header} text)
+    # A class's Implementation stays hidden.
+    string(REGEX MATCHALL "\nclass [A-Za-z]+ [{:]" classes "${text}")
+    list(TRANSFORM classes REPLACE "\nclass ([A-Za-z]+) ." "fleetfft::\\1::[!I]*")
+    string(REGEX MATCHALL "\n[A-Za-z][A-Za-z0-9_:<>,*& ]* [a-z_0-9]+\\(" functions "${text}")
+    list(TRANSFORM functions REPLACE ".* ([a-z_0-9]+)\\(" "fleetfft::\\1[!a-z_]*")
+    list(APPEND patterns ${classes} ${functions})
+  endforeach()
+  list(JOIN patterns ";\n      " patterns)
+  file(CONFIGURE OUTPUT ${script} CONTENT [[
+{
+  global:
+    fleetfft_*;
+    _ZT?N8fleetfft5ErrorE;
+    extern "C++" {
+      @patterns@;
+    };
+  local: *;
+};
+]] @ONLY)
+endfunction()

@@ -1,0 +1,256 @@
+#include "bindings/any_plan.hpp"
+
+#include "support/fail.hpp"
+#include "transport/communicator.hpp"
+
+namespace fleetfft::bindings {
+namespace {
+
+template <class T, class... Kinds>
+constexpr bool kIsOneOf = (std::same_as<std::remove_cvref_t<T>, Kinds> || ...);
+
+// Calls `act` with what is held, which must be of one of `Kinds`.
+template <class Result, class... Kinds>
+Result with(auto& held, const char* call, auto act) {
+  return std::visit(
+      [&](auto& plan) -> Result {
+        if constexpr (kIsOneOf<decltype(plan), Kinds...>) {
+          return act(plan);
+        } else {
+          constexpr std::array kKinds{"a plan that is closed", "a transform",        "an operator", "shell sums",
+                                      "a convolution",         "a field convolution"};
+          refuse("{} cannot be used with {}", call, kKinds.at(held.index()));
+        }
+      },
+      held);
+}
+
+// The same for a plan of any kind, with the part of it that knows where it runs.
+template <class Result>
+Result with_core(const auto& held, const char* call, auto act) {
+  return with<Result, Plan, Operator, Shells, Convolution, FieldConvolution>(held, call, [&](const auto& plan) {
+    if constexpr (kIsOneOf<decltype(plan), Shells>) {
+      return act(plan.summation());
+    } else if constexpr (kIsOneOf<decltype(plan), FieldConvolution>) {
+      return act(plan.convolution());
+    } else {
+      return act(plan);
+    }
+  });
+}
+
+fleetfft_layout layout_of(const Layout& layout, Domain domain, std::size_t bytes, bool split = false) {
+  fleetfft_layout made{};
+  made.axes = layout.axes;
+  for (int axis = 0; axis < kMaxAxes; ++axis) {
+    made.shape[axis] = layout.shape[axis];
+    made.begin[axis] = layout.box[axis].begin;
+    made.end[axis] = layout.box[axis].end;
+    made.strides[axis] = layout.strides[axis];
+  }
+  made.origin = layout.origin;
+  made.fields = layout.fields;
+  made.field_stride = layout.field_stride;
+  made.halved_axis = layout.halved_axis;
+  made.domain = static_cast<int>(domain);
+  made.split = split;
+  made.bytes = bytes;
+  return made;
+}
+
+fleetfft_description sizes_of(const Request& request, const auto& described) {
+  fleetfft_description made{};
+  made.size = sizeof made;
+  made.precision = static_cast<int>(request.precision);
+  made.workspace_bytes = described.workspace_bytes;
+  made.read_bytes = described.traffic.read_bytes;
+  made.written_bytes = described.traffic.written_bytes;
+  if constexpr (requires { described.grid; }) {
+    made.grid = {described.grid.rows, described.grid.columns};
+    made.mapped_bytes = described.mapped_bytes;
+    made.wire_bytes = described.wire_bytes;
+  }
+  return made;
+}
+
+fleetfft_description description_of(const Request& request, const OperatorDescription& operation, const Ends& ends) {
+  const auto is_split = [&](Basis basis) {
+    return (basis == Basis::field ? request.options.field : request.options.spectrum).split;
+  };
+  fleetfft_description made = sizes_of(request, operation);
+  made.input = layout_of(operation.input, operation.input_domain, operation.input_bytes, is_split(ends.input));
+  made.output = layout_of(operation.output, operation.output_domain, operation.output_bytes, is_split(ends.output));
+  made.stored = layout_of(operation.stored, operation.stored_domain, operation.stored_bytes);
+  return made;
+}
+
+fleetfft_description description_of(const Request& request, const ConvolutionDescription& convolution) {
+  fleetfft_description made = sizes_of(request, convolution);
+  made.input = layout_of(convolution.signals, request.domain, convolution.signal_bytes);
+  made.output = layout_of(convolution.result, request.domain, convolution.result_bytes);
+  made.stored = layout_of(convolution.filters, request.domain, convolution.filter_bytes);
+  return made;
+}
+
+}  // namespace
+
+MPI_Comm communicator_of(MPI_Fint handle) {
+  if (!mpi_is_running()) refuse("MPI is not running: start it first, or plan without a communicator");
+  return MPI_Comm_f2c(handle);
+}
+
+fleetfft_description description_of(const Request& request, const Description& transform) {
+  const Options& options = request.options;
+  fleetfft_description made = sizes_of(request, transform);
+  made.input = layout_of(transform.field, request.domain, transform.field_bytes, options.field.split);
+  made.output =
+      layout_of(transform.spectrum, transform.spectrum_domain, transform.spectrum_bytes, options.spectrum.split);
+  made.points = transform.points;
+  made.forward_scale = transform.forward_scale;
+  made.inverse_scale = transform.inverse_scale;
+  made.device = -1;
+  return made;
+}
+
+AnyPlan::AnyPlan(Held held, Request request, const Ends& ends) : held_(std::move(held)), request_(std::move(request)) {
+  with_core<void>(held_, "planning", [&](const auto& core) {
+    if constexpr (kIsOneOf<decltype(core), Operator>) {
+      description_ = description_of(request_, core.description(), ends);
+    } else {
+      description_ = description_of(request_, core.description());
+    }
+    if constexpr (!kIsOneOf<decltype(core), Convolution>) {
+      description_.transport = static_cast<int>(core.transport());
+      description_.row_transport = static_cast<int>(core.row_transport());
+      description_.ranks_share_a_gpu = core.ranks_share_a_gpu();
+    }
+    description_.backend = static_cast<int>(core.backend());
+    description_.device = core.device();
+    summary_ = core.summary();
+  });
+  if (const auto* convolution = std::get_if<FieldConvolution>(&held_))
+    description_.stored = description_of(request_, convolution->kernel_transform().description(), ends).input;
+}
+
+AnyPlan AnyPlan::transform(const Request& request) {
+  const auto& [ranks, shape, domain, precision, options] = request;
+  return {ranks ? Plan(*ranks, shape, domain, precision, options) : Plan(shape, domain, precision, options), request};
+}
+
+AnyPlan AnyPlan::operation(const Request& request, const std::vector<Pointwise>& steps, const Ends& ends) {
+  const auto& [ranks, shape, domain, precision, options] = request;
+  return {Operator(ranks, shape, domain, precision, steps, ends, options), request, ends};
+}
+
+AnyPlan AnyPlan::poisson(const Request& request, const PoissonOptions& poisson) {
+  const auto& [ranks, shape, domain, precision, options] = request;
+  return {make_poisson(ranks, shape, domain, precision, poisson, options), request};
+}
+
+AnyPlan AnyPlan::resampler(const Request& request, const Shape& new_shape) {
+  const auto& [ranks, shape, domain, precision, options] = request;
+  return {make_resampler(ranks, shape, new_shape, domain, precision, options), request};
+}
+
+AnyPlan AnyPlan::shells(const Request& request, const ShellOptions& shells) {
+  const auto& [ranks, shape, domain, precision, options] = request;
+  return {Shells(ranks, shape, domain, precision, shells, options), request, {.input = shells.input}};
+}
+
+AnyPlan AnyPlan::convolution(const Request& request, Index taps, ConvolutionOptions convolution) {
+  const auto& [ranks, shape, domain, precision, options] = request;
+  convolution.backend = options.backend;
+  convolution.device = options.device;
+  return {ranks ? Convolution(*ranks, shape, taps, domain, precision, convolution)
+                : Convolution(shape, taps, domain, precision, convolution),
+          request};
+}
+
+AnyPlan AnyPlan::field_convolution(const Request& request, const Shape& kernel_shape,
+                                   const FieldConvolutionOptions& convolution) {
+  const auto& [ranks, shape, domain, precision, options] = request;
+  return {FieldConvolution(ranks, shape, kernel_shape, domain, precision, convolution, options), request};
+}
+
+AnyPlan AnyPlan::make_operator(const std::vector<Pointwise>& steps, const Ends& ends) const {
+  return with<AnyPlan, Plan>(held_, "make_operator", [&](const Plan& plan) {
+    return AnyPlan(plan.make_operator(steps, ends), request_, ends);
+  });
+}
+
+AnyPlan AnyPlan::make_shells(const ShellOptions& shells) const {
+  return with<AnyPlan, Plan>(held_, "make_shells", [&](const Plan& plan) {
+    return AnyPlan(plan.make_shells(shells), request_, {.input = shells.input});
+  });
+}
+
+void AnyPlan::execute(const Call& call) {
+  if (call.direction == Direction::forward)
+    return with<void, Plan>(held_, "forward", [&](Plan& plan) { plan.forward(call.input, call.output, call.stream); });
+  if (call.direction == Direction::inverse)
+    return with<void, Plan>(held_, "inverse", [&](Plan& plan) { plan.inverse(call.input, call.output, call.stream); });
+  with<void, Operator, Convolution, FieldConvolution>(held_, "apply", [&](auto& plan) {
+    if constexpr (kIsOneOf<decltype(plan), Operator>) {
+      plan(call.input, call.output, call.stream);
+    } else {
+      if (call.input.imaginary != nullptr || call.output.imaginary != nullptr)
+        refuse("a convolution takes no split arrays");
+      plan.apply(call.input.data, call.output.data, call.stream);
+    }
+  });
+}
+
+std::vector<StepTime> AnyPlan::profile(const Call& call, bool kernels_only) {
+  const auto time = [&](auto& plan, auto... direction) {
+    return kernels_only ? plan.profile_kernels(direction..., call.input, call.output, call.stream)
+                        : plan.profile(direction..., call.input, call.output, call.stream);
+  };
+  if (!call.direction) return with<std::vector<StepTime>, Operator>(held_, "a profile with no direction", time);
+  return with<std::vector<StepTime>, Plan>(held_, "a profile with a direction",
+                                           [&](Plan& plan) { return time(plan, *call.direction); });
+}
+
+void AnyPlan::synchronize(Stream stream) {
+  with<void, Plan, Operator, Convolution, FieldConvolution>(held_, "synchronize",
+                                                            [&](auto& plan) { plan.synchronize(stream); });
+}
+
+void AnyPlan::set_workspace(void* workspace, std::size_t bytes) {
+  with<void, Plan, Operator>(held_, "set_workspace", [&](auto& plan) { plan.set_workspace(workspace, bytes); });
+}
+
+void AnyPlan::set_filters(const void* filters, Stream stream) {
+  if (auto* convolution = std::get_if<FieldConvolution>(&held_)) return convolution->set_kernel(filters, stream);
+  with<void, Convolution>(held_, "set_filters", [&](Convolution& plan) { plan.set_filters(filters, stream); });
+}
+
+Operator& AnyPlan::as_operator() {
+  return *with<Operator*, Operator>(held_, "a call for operators", [](Operator& plan) { return &plan; });
+}
+
+Shells& AnyPlan::as_shells() {
+  return *with<Shells*, Shells>(held_, "sum_shells", [](Shells& plan) { return &plan; });
+}
+
+void AnyPlan::close() {
+  Held closing = std::exchange(held_, {});
+  std::visit(
+      [](auto& plan) {
+        if constexpr (requires { plan.close(); }) plan.close();
+      },
+      closing);
+}
+
+Buffer AnyPlan::make_buffer(std::size_t bytes) const {
+  return with_core<Buffer>(held_, "make_buffer", [&](const auto& core) { return core.make_buffer(bytes); });
+}
+
+std::array<fleetfft_layout, 2> AnyPlan::layouts_of(int rank) const {
+  return with<std::array<fleetfft_layout, 2>, Plan>(held_, "another rank's layout", [&](const Plan& plan) {
+    return std::array{
+        layout_of(plan.field_layout(rank), request_.domain, 0, request_.options.field.split),
+        layout_of(plan.spectrum_layout(rank), plan.description().spectrum_domain, 0, request_.options.spectrum.split)};
+  });
+}
+
+}  // namespace fleetfft::bindings

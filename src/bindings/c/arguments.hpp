@@ -1,0 +1,49 @@
+// The C interface's structs as the library's types. What is null, unstamped or out of range is refused.
+#pragma once
+
+#include <cstring>
+
+#include "bindings/any_plan.hpp"
+#include "fleetfft/model.hpp"
+#include "support/fail.hpp"
+
+namespace fleetfft::bindings {
+
+template <class T>
+T& required(T* pointer, const char* role) {
+  if (pointer == nullptr) refuse("the {} is null", role);
+  return *pointer;
+}
+
+// How many bytes of a size-stamped struct the caller has. One built against an older header has fewer.
+std::size_t stamped_size(const void* given, std::size_t known, const char* role);
+
+template <class Struct>
+Struct read_stamped(const Struct* given, const char* role) {
+  Struct whole{};
+  if (given != nullptr) std::memcpy(&whole, given, stamped_size(given, sizeof whole, role));
+  return whole;
+}
+
+Shape shape_from(const fleetfft_integers* shape, const char* role);
+BoxLengths lengths_from(const fleetfft_reals& box);
+Box box_from(const fleetfft_box& box, std::size_t axes);
+std::optional<Direction> direction_from(int direction);
+Call call_from(const fleetfft_call* call);
+// With no ranks: for a dry run.
+Request serial_request_from(const fleetfft_problem* problem, const fleetfft_options* options);
+Request request_from(const fleetfft_problem* problem, const fleetfft_options* options);
+
+struct Operation {
+  std::vector<Pointwise> steps;
+  Ends ends;
+};
+
+Operation operation_from(const fleetfft_operator_options* given);
+PoissonOptions poisson_from(const fleetfft_poisson_options* given);
+ShellOptions shells_from(const fleetfft_shell_options* given);
+ConvolutionOptions convolution_from(const fleetfft_convolution_options* given);
+FieldConvolutionOptions field_convolution_from(const fleetfft_convolution_options* given);
+Machine machine_from(const fleetfft_machine* given);
+
+}  // namespace fleetfft::bindings

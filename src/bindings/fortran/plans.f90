@@ -1,0 +1,471 @@
+! Transforms, operators, shell sums and convolutions. A stream is a cudaStream_t, as an integer.
+module fleetfft_plans
+  use fleetfft_arrays
+  use fleetfft_descriptions
+  use fleetfft_requests
+  implicit none
+
+  type, extends(fleetfft_description) :: fleetfft_plan
+    type(c_ptr) :: handle = c_null_ptr  ! for the C interface
+    integer, allocatable, private :: transformed(:)
+    integer, private :: shell_count = 0
+  contains
+    procedure :: create, create_redistribution, create_operator, create_poisson, create_resampler, create_shells
+    procedure :: create_convolution, create_field_convolution, make_operator, make_shells, make_buffer
+    procedure :: forward, inverse, apply, sum_shells, profile, synchronize
+    procedure :: set_workspace, set_parameters, set_stored, set_filters, removed_means
+    procedure :: summary, get_layouts, close, destroy
+  end type
+
+contains
+
+  subroutine adopt(plan, status, stat)
+    class(fleetfft_plan), intent(inout) :: plan
+    integer(c_int), value :: status
+    integer, intent(out), optional :: stat
+    type(c_description) :: description
+    description%size = c_sizeof(description)
+    if (status == FLEETFFT_SUCCESS) status = c_get_description(plan%handle, description)
+    call set_description(plan%fleetfft_description, description)
+    if (.not. allocated(plan%transformed)) allocate (plan%transformed(0))
+    call report(status, stat)
+  end subroutine
+
+  ! Planning again drops the earlier plan.
+  subroutine begin(plan, request, problem, options)
+    class(fleetfft_plan), intent(inout) :: plan
+    type(c_request), intent(inout), target :: request
+    type(fleetfft_problem), intent(in) :: problem
+    type(fleetfft_options), intent(in), optional :: options
+    call plan%destroy()
+    call set_options(request, problem, options)
+    plan%transformed = transformed_axes(problem, options)
+  end subroutine
+
+  subroutine create(plan, problem, options, stat)
+    class(fleetfft_plan), intent(inout) :: plan
+    type(fleetfft_problem), intent(in) :: problem
+    type(fleetfft_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    type(c_request), target :: request
+    integer(c_int) :: status
+    call begin(plan, request, problem, options)
+    status = c_plan_transform(plan%handle, problem%in_c, request%options)
+    call adopt(plan, status, stat)
+  end subroutine
+
+  subroutine create_redistribution(plan, problem, from_lo, from_hi, to_lo, to_hi, options, stat)
+    class(fleetfft_plan), intent(inout) :: plan
+    type(fleetfft_problem), intent(in) :: problem
+    integer, intent(in) :: from_lo(:), from_hi(:), to_lo(:), to_hi(:)
+    type(fleetfft_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    type(c_request), target :: request
+    integer(c_int) :: status
+    call begin(plan, request, problem, options)
+    status = c_plan_redistribution(plan%handle, problem%in_c, box_in_c(from_lo, from_hi), box_in_c(to_lo, to_hi), &
+                                   request%options)
+    call adopt(plan, status, stat)
+  end subroutine
+
+  type(c_operator_options) function operation_in_c(request, rank, transformed, steps, takes_spectrum, gives_spectrum, &
+                                                   output_shape) result(made)
+    type(c_request), intent(inout), target :: request
+    integer, intent(in) :: rank, transformed(:)
+    type(fleetfft_step), intent(in), target :: steps(:)
+    logical, intent(in), optional :: takes_spectrum, gives_spectrum
+    integer, intent(in), optional :: output_shape(:)
+    made = c_operator_options(c_sizeof(made), steps_in_c(request, steps, rank, transformed), size(steps), &
+                              flag(takes_spectrum), flag(gives_spectrum), list(output_shape))
+  end function
+
+  subroutine create_operator(plan, problem, steps, takes_spectrum, gives_spectrum, output_shape, options, stat)
+    class(fleetfft_plan), intent(inout) :: plan
+    type(fleetfft_problem), intent(in) :: problem
+    type(fleetfft_step), intent(in), target :: steps(:)
+    logical, intent(in), optional :: takes_spectrum, gives_spectrum
+    integer, intent(in), optional :: output_shape(:)
+    type(fleetfft_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    type(c_request), target :: request
+    type(c_operator_options) :: operation
+    integer(c_int) :: status
+    call begin(plan, request, problem, options)
+    operation = operation_in_c(request, problem%in_c%shape%count, plan%transformed, steps, takes_spectrum, &
+                               gives_spectrum, output_shape)
+    status = c_plan_operator(plan%handle, problem%in_c, operation, request%options)
+    call adopt(plan, status, stat)
+  end subroutine
+
+  ! For arrays that lie as the transform's.
+  subroutine make_operator(transform, plan, steps, takes_spectrum, gives_spectrum, output_shape, stat)
+    class(fleetfft_plan), intent(in) :: transform
+    type(fleetfft_plan), intent(inout) :: plan
+    type(fleetfft_step), intent(in), target :: steps(:)
+    logical, intent(in), optional :: takes_spectrum, gives_spectrum
+    integer, intent(in), optional :: output_shape(:)
+    integer, intent(out), optional :: stat
+    type(c_request), target :: request
+    type(c_operator_options) :: operation
+    integer(c_int) :: status
+    call plan%destroy()
+    if (c_associated(transform%handle)) &
+      operation = operation_in_c(request, transform%input%in_c%axes, transform%transformed, steps, takes_spectrum, &
+                                 gives_spectrum, output_shape)
+    operation%size = c_sizeof(operation)
+    status = c_make_operator(plan%handle, transform%handle, operation)
+    call adopt(plan, status, stat)
+  end subroutine
+
+  subroutine create_poisson(plan, problem, box, boundaries, stencil, options, stat)
+    class(fleetfft_plan), intent(inout) :: plan
+    type(fleetfft_problem), intent(in) :: problem
+    real(c_double), intent(in), optional :: box(:)
+    integer, intent(in), optional :: boundaries(:), stencil
+    type(fleetfft_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    type(c_request), target :: request
+    type(c_poisson_options) :: poisson
+    integer(c_int) :: status
+    call begin(plan, request, problem, options)
+    poisson = c_poisson_options(c_sizeof(poisson), real_list(box), list(boundaries), &
+                                or_else(stencil, FLEETFFT_SPECTRAL))
+    status = c_plan_poisson(plan%handle, problem%in_c, poisson, request%options)
+    call adopt(plan, status, stat)
+  end subroutine
+
+  subroutine create_resampler(plan, problem, new_shape, options, stat)
+    class(fleetfft_plan), intent(inout) :: plan
+    type(fleetfft_problem), intent(in) :: problem
+    integer, intent(in) :: new_shape(:)
+    type(fleetfft_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    type(c_request), target :: request
+    integer(c_int) :: status
+    call begin(plan, request, problem, options)
+    status = c_plan_resampler(plan%handle, problem%in_c, list(new_shape), request%options)
+    call adopt(plan, status, stat)
+  end subroutine
+
+  type(c_shell_options) function shells_in_c(request, rank, transformed, edges, takes_field, box, cross, &
+                                             assignment_order, steps) result(made)
+    type(c_request), intent(inout), target :: request
+    integer, intent(in) :: rank, transformed(:)
+    real(c_double), intent(in), optional :: edges(:), box(:)
+    logical, intent(in), optional :: takes_field, cross
+    integer, intent(in), optional :: assignment_order
+    type(fleetfft_step), intent(in), optional, target :: steps(:)
+    made = c_shell_options(c_sizeof(made), flag(takes_field), real_list(box), cross=flag(cross), &
+                           assignment_order=or_else(assignment_order, 0))
+    if (present(edges)) made%edge_count = size(edges)
+    if (made%edge_count > 0) then
+      request%edges = edges
+      made%edges = c_loc(request%edges)
+    end if
+    if (.not. present(steps)) return
+    made%steps = steps_in_c(request, steps, rank, transformed)
+    made%step_count = size(steps)
+  end function
+
+  subroutine create_shells(plan, problem, edges, takes_field, box, cross, assignment_order, steps, options, stat)
+    class(fleetfft_plan), intent(inout) :: plan
+    type(fleetfft_problem), intent(in) :: problem
+    real(c_double), intent(in), optional :: edges(:), box(:)
+    logical, intent(in), optional :: takes_field, cross
+    integer, intent(in), optional :: assignment_order
+    type(fleetfft_step), intent(in), optional, target :: steps(:)
+    type(fleetfft_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    type(c_request), target :: request
+    type(c_shell_options) :: shells
+    integer(c_int) :: status
+    call begin(plan, request, problem, options)
+    shells = shells_in_c(request, problem%in_c%shape%count, plan%transformed, edges, takes_field, box, cross, &
+                         assignment_order, steps)
+    plan%shell_count = max(1, int(shells%edge_count) - 1)
+    status = c_plan_shells(plan%handle, problem%in_c, shells, request%options)
+    call adopt(plan, status, stat)
+  end subroutine
+
+  subroutine make_shells(transform, plan, edges, takes_field, box, cross, assignment_order, steps, stat)
+    class(fleetfft_plan), intent(in) :: transform
+    type(fleetfft_plan), intent(inout) :: plan
+    real(c_double), intent(in), optional :: edges(:), box(:)
+    logical, intent(in), optional :: takes_field, cross
+    integer, intent(in), optional :: assignment_order
+    type(fleetfft_step), intent(in), optional, target :: steps(:)
+    integer, intent(out), optional :: stat
+    type(c_request), target :: request
+    type(c_shell_options) :: shells
+    integer(c_int) :: status
+    call plan%destroy()
+    if (c_associated(transform%handle)) &
+      shells = shells_in_c(request, transform%input%in_c%axes, transform%transformed, edges, takes_field, box, cross, &
+                           assignment_order, steps)
+    shells%size = c_sizeof(shells)
+    plan%shell_count = max(1, int(shells%edge_count) - 1)
+    status = c_make_shells(plan%handle, transform%handle, shells)
+    call adopt(plan, status, stat)
+  end subroutine
+
+  ! Of signals along one axis, by default the first.
+  subroutine create_convolution(plan, problem, taps, mode, correlate, axis, filter_per_signal, options, stat)
+    class(fleetfft_plan), intent(inout) :: plan
+    type(fleetfft_problem), intent(in) :: problem
+    integer, intent(in) :: taps
+    integer, intent(in), optional :: mode, axis
+    logical, intent(in), optional :: correlate, filter_per_signal
+    type(fleetfft_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    type(c_request), target :: request
+    type(c_convolution_options) :: how
+    integer(c_int) :: status
+    call begin(plan, request, problem, options)
+    how = c_convolution_options(c_sizeof(how), or_else(mode, FLEETFFT_FULL), flag(correlate), &
+                                axis_list([or_else(axis, 1)], problem%in_c%shape%count), flag(filter_per_signal))
+    status = c_plan_convolution(plan%handle, problem%in_c, int(taps, c_int64_t), how, request%options)
+    call adopt(plan, status, stat)
+  end subroutine
+
+  subroutine create_field_convolution(plan, problem, kernel_shape, mode, correlate, axes, options, stat)
+    class(fleetfft_plan), intent(inout) :: plan
+    type(fleetfft_problem), intent(in) :: problem
+    integer, intent(in) :: kernel_shape(:)
+    integer, intent(in), optional :: mode, axes(:)
+    logical, intent(in), optional :: correlate
+    type(fleetfft_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    type(c_request), target :: request
+    type(c_convolution_options) :: how
+    integer(c_int) :: status
+    call begin(plan, request, problem, options)
+    how = c_convolution_options(c_sizeof(how), or_else(mode, FLEETFFT_FULL), flag(correlate), &
+                                axis_list(axes, problem%in_c%shape%count))
+    status = c_plan_field_convolution(plan%handle, problem%in_c, list(kernel_shape), how, request%options)
+    call adopt(plan, status, stat)
+  end subroutine
+
+  subroutine make_buffer(plan, buffer, bytes, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    type(fleetfft_buffer), intent(inout) :: buffer
+    integer(c_size_t), intent(in) :: bytes
+    integer, intent(out), optional :: stat
+    call buffer%destroy()
+    call report(c_make_buffer(buffer%handle, plan%handle, bytes), stat)
+    if (c_associated(buffer%handle)) buffer%bytes = bytes
+  end subroutine
+
+  type(c_ptr) function stream_in_c(stream)
+    integer(c_intptr_t), intent(in), optional :: stream
+    stream_in_c = c_null_ptr
+    if (present(stream)) stream_in_c = transfer(stream, stream_in_c)
+  end function
+
+  integer(c_int) function locate_for(plan, array, role, layout, parts) result(status)
+    class(fleetfft_plan), intent(in) :: plan
+    class(*), intent(in), target :: array(..)
+    character(*), intent(in) :: role
+    type(fleetfft_layout), intent(in) :: layout
+    type(c_ptr), intent(out) :: parts(2)
+    if (c_associated(plan%handle)) then
+      status = locate(array, role, layout%in_c, plan%precision, parts)
+    else
+      status = refusal('the plan has not been created, or is closed')
+    end if
+  end function
+
+  integer(c_int) function prepare(plan, direction, input, output, stream, made) result(status)
+    class(fleetfft_plan), intent(in) :: plan
+    integer, intent(in) :: direction
+    class(*), intent(in), target :: input(..), output(..)
+    integer(c_intptr_t), intent(in), optional :: stream
+    type(c_call), intent(out) :: made
+    made%direction = direction
+    made%stream = stream_in_c(stream)
+    if (direction == FLEETFFT_INVERSE) then
+      status = locate_for(plan, input, 'input', plan%output, made%input)
+      if (status == FLEETFFT_SUCCESS) status = locate_for(plan, output, 'output', plan%input, made%output)
+    else
+      status = locate_for(plan, input, 'input', plan%input, made%input)
+      if (status == FLEETFFT_SUCCESS) status = locate_for(plan, output, 'output', plan%output, made%output)
+    end if
+  end function
+
+  subroutine execute(plan, direction, input, output, stream, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    integer, intent(in) :: direction
+    class(*), target :: input(..), output(..)
+    integer(c_intptr_t), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    type(c_call) :: made
+    integer(c_int) :: status
+    status = prepare(plan, direction, input, output, stream, made)
+    if (status == FLEETFFT_SUCCESS) status = c_execute(plan%handle, made)
+    call report(status, stat)
+  end subroutine
+
+  ! Arrays have no intent: an output may be an address, which is no variable, and an input may be overwritten.
+  subroutine forward(plan, field, spectrum, stream, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    class(*), target :: field(..), spectrum(..)
+    integer(c_intptr_t), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call execute(plan, FLEETFFT_FORWARD, field, spectrum, stream, stat)
+  end subroutine
+
+  subroutine inverse(plan, spectrum, field, stream, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    class(*), target :: spectrum(..), field(..)
+    integer(c_intptr_t), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call execute(plan, FLEETFFT_INVERSE, spectrum, field, stream, stat)
+  end subroutine
+
+  subroutine apply(plan, input, output, stream, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    class(*), target :: input(..), output(..)
+    integer(c_intptr_t), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call execute(plan, 0, input, output, stream, stat)
+  end subroutine
+
+  ! A transform needs a direction.
+  subroutine profile(plan, input, output, steps, direction, kernels_only, stream, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    class(*), target :: input(..), output(..)
+    type(fleetfft_step_time), allocatable, intent(out) :: steps(:)
+    integer, intent(in), optional :: direction
+    logical, intent(in), optional :: kernels_only
+    integer(c_intptr_t), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    type(c_step_time), allocatable :: found(:)
+    type(c_call) :: made
+    integer(c_size_t) :: count
+    integer(c_int) :: status
+    allocate (found(MOST_ITEMS))
+    status = prepare(plan, or_else(direction, 0), input, output, stream, made)
+    if (status == FLEETFFT_SUCCESS) status = c_profile(plan%handle, made, flag(kernels_only), found, MOST_ITEMS, count)
+    if (status == FLEETFFT_SUCCESS) steps = step_time_of(found(:min(count, MOST_ITEMS)))
+    call report(status, stat)
+  end subroutine
+
+  subroutine sum_shells(plan, input, shells, other, stream, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    class(*), intent(in), target :: input(..)
+    type(fleetfft_shell), allocatable, intent(out) :: shells(:)
+    class(*), intent(in), optional, target :: other(..)
+    integer(c_intptr_t), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    type(c_ptr) :: first(2), second(2)
+    integer(c_size_t) :: count
+    integer(c_int) :: status
+    allocate (shells(plan%shell_count))
+    second = c_null_ptr
+    status = locate_for(plan, input, 'input', plan%input, first)
+    if (status == FLEETFFT_SUCCESS .and. present(other)) &
+      status = locate_for(plan, other, 'other spectrum', plan%stored, second)
+    if (status == FLEETFFT_SUCCESS) status = c_sum_shells(plan%handle, first(1), first(2), second(1), &
+                                                          stream_in_c(stream), shells, size(shells, kind=c_size_t), count)
+    call report(status, stat)
+  end subroutine
+
+  subroutine synchronize(plan, stream, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    integer(c_intptr_t), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call report(c_synchronize(plan%handle, stream_in_c(stream)), stat)
+  end subroutine
+
+  ! The plan keeps the address, so an array here or in set_stored must be a target.
+  subroutine set_workspace(plan, workspace, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    class(*), target :: workspace(..)
+    integer, intent(out), optional :: stat
+    type(inspection) :: found
+    integer(c_int) :: status
+    status = inspect(workspace, 'workspace', found)
+    if (status == FLEETFFT_SUCCESS) status = c_set_workspace(plan%handle, found%parts(1), found%bytes)
+    call report(status, stat)
+  end subroutine
+
+  subroutine set_stored(plan, factors, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    class(*), intent(in), target :: factors(..)
+    integer, intent(out), optional :: stat
+    type(c_ptr) :: parts(2)
+    integer(c_int) :: status
+    status = locate_for(plan, factors, 'array of factors', plan%stored, parts)
+    if (status == FLEETFFT_SUCCESS) status = c_set_stored(plan%handle, parts(1))
+    call report(status, stat)
+  end subroutine
+
+  subroutine set_filters(plan, filters, stream, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    class(*), intent(in), target :: filters(..)
+    integer(c_intptr_t), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    type(c_ptr) :: parts(2)
+    integer(c_int) :: status
+    status = locate_for(plan, filters, 'array of filters', plan%stored, parts)
+    if (status == FLEETFFT_SUCCESS) status = c_set_filters(plan%handle, parts(1), stream_in_c(stream))
+    call report(status, stat)
+  end subroutine
+
+  subroutine set_parameters(plan, parameters, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    real(c_double), intent(in) :: parameters(:)
+    integer, intent(out), optional :: stat
+    call report(c_set_parameters(plan%handle, parameters, size(parameters, kind=c_size_t)), stat)
+  end subroutine
+
+  subroutine removed_means(plan, means, stream, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    complex(c_double_complex), allocatable, intent(out) :: means(:)
+    integer(c_intptr_t), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    complex(c_double_complex) :: found(max(plan%input%fields, plan%output%fields))
+    integer(c_size_t) :: count
+    integer(c_int) :: status
+    status = c_removed_means(plan%handle, stream_in_c(stream), found, size(found, kind=c_size_t), count)
+    if (status == FLEETFFT_SUCCESS) means = found(:min(count, size(found, kind=c_size_t)))
+    call report(status, stat)
+  end subroutine
+
+  function summary(plan)
+    class(fleetfft_plan), intent(in) :: plan
+    character(:), allocatable :: summary
+    type(c_ptr) :: text
+    call report(c_get_summary(plan%handle, text))
+    summary = text_at(text)
+  end function
+
+  ! Another rank's part of a transform. Ranks count from 0, as MPI's do.
+  subroutine get_layouts(plan, rank, field, spectrum, stat)
+    class(fleetfft_plan), intent(in) :: plan
+    integer, intent(in) :: rank
+    type(fleetfft_layout), intent(out) :: field, spectrum
+    integer, intent(out), optional :: stat
+    type(c_layout) :: field_in_c, spectrum_in_c
+    call report(c_get_layouts(plan%handle, rank, field_in_c, spectrum_in_c), stat)
+    call set_layout(field, field_in_c)
+    call set_layout(spectrum, spectrum_in_c)
+  end subroutine
+
+  ! Collective. Waits for the plan's work, and frees it.
+  subroutine close(plan, stat)
+    class(fleetfft_plan), intent(inout) :: plan
+    integer, intent(out), optional :: stat
+    integer(c_int) :: status
+    status = FLEETFFT_SUCCESS
+    if (c_associated(plan%handle)) status = c_close(plan%handle)
+    call plan%destroy()
+    call report(status, stat)
+  end subroutine
+
+  ! Frees the plan without waiting for other ranks.
+  subroutine destroy(plan)
+    class(fleetfft_plan), intent(inout) :: plan
+    call c_destroy(plan%handle)
+    plan%handle = c_null_ptr
+  end subroutine
+end module

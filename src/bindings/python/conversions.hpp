@@ -1,0 +1,62 @@
+// Between Python's keywords, names and dictionaries and the library's types.
+#pragma once
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "bindings/any_plan.hpp"
+#include "fleetfft/model.hpp"
+#include "fleetfft/tune.hpp"
+#include "support/fail.hpp"
+#include "support/names.hpp"
+
+namespace fleetfft::bindings {
+
+namespace nb = nanobind;
+
+template <class Enum>
+Enum named(const std::string& name, const char* role) {
+  std::vector<std::string> known;
+  for (const auto& [spelling, value] : names<Enum>()) {
+    if (spelling == name) return value;
+    known.push_back(spelling);
+  }
+  refuse("{} is '{}'; it must be one of {}", role, name, fmt::join(known, ", "));
+}
+
+// Each of these raises TypeError for a keyword that is unknown or of the wrong type.
+Request request_from(nb::handle communicator, const nb::dict& problem, const nb::dict& options);
+Ends ends_from(const nb::dict& given);
+PoissonOptions poisson_from(const nb::dict& given);
+ShellOptions shells_from(const nb::dict& given);
+ConvolutionOptions convolution_from(const nb::dict& given);
+FieldConvolutionOptions field_convolution_from(const nb::dict& given);
+Machine machine_from(const nb::dict& given);
+
+// Their keys are the members of the package's classes of the same names.
+nb::dict to_python(const fleetfft_layout& layout);
+nb::dict to_python(const fleetfft_description& description);
+nb::dict to_python(const StepTime& step);
+nb::dict to_python(const Shell& shell);
+nb::dict to_python(const Trial& trial);
+nb::dict to_python(const Tuning& tuning);
+nb::dict to_python(const Timeline& timeline);
+nb::dict to_python(const Request& request, const Estimate& estimate);
+
+template <class Item>
+nb::list to_python(const std::vector<Item>& items) {
+  nb::list made;
+  for (const Item& item : items) made.append(to_python(item));
+  return made;
+}
+
+void bind_steps(nb::module_& module);
+
+}  // namespace fleetfft::bindings

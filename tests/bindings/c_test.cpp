@@ -1,0 +1,275 @@
+// The C interface gives what the C++ one does, which the other suites compare with references.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <cstddef>
+
+#include "fleetfft/fleetfft.h"
+#include "fleetfft/fleetfft.hpp"
+#include "fleetfft/model.hpp"
+#include "tests/api/harness/fixture.hpp"
+
+#define ASSERT_OK(call) ASSERT_EQ(call, FLEETFFT_SUCCESS) << fleetfft_last_error()
+
+namespace fleetfft::test {
+namespace {
+
+const Shape kShape{6, 10, 8};
+
+template <class Struct>
+Struct stamped() {
+  Struct made{};
+  made.size = sizeof made;
+  return made;
+}
+
+void expect_invalid(fleetfft_status status, const char* words) {
+  EXPECT_EQ(status, FLEETFFT_INVALID_ARGUMENT);
+  EXPECT_THAT(fleetfft_last_error(), testing::HasSubstr(words));
+}
+
+std::vector<double> contents(const Buffer& buffer) {
+  std::vector<double> values(buffer.bytes() / sizeof(double));
+  buffer.download(values.data(), buffer.bytes());
+  return values;
+}
+
+Buffer filled(Buffer buffer, double pitch = 1) {
+  std::vector<double> values(buffer.bytes() / sizeof(double));
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::sin(pitch * static_cast<double>(i * i));
+  buffer.upload(values.data(), buffer.bytes());
+  return buffer;
+}
+
+class CTest : public ApiTest {
+ protected:
+  void SetUp() override {
+    ApiTest::SetUp();
+    options_.backend = on_gpu() ? FLEETFFT_CUDA_BACKEND : FLEETFFT_HOST_BACKEND;
+  }
+  void TearDown() override { fleetfft_destroy(plan_); }
+
+  fleetfft_plan** fresh() {
+    if (plan_ != nullptr) fleetfft_close(plan_);
+    fleetfft_destroy(plan_);
+    return &plan_;
+  }
+
+  fleetfft_description description() const {
+    auto found = stamped<fleetfft_description>();
+    EXPECT_EQ(fleetfft_get_description(plan_, &found), FLEETFFT_SUCCESS);
+    return found;
+  }
+
+  void expect_applies_as(Operator expected) {
+    ASSERT_EQ(description().input.bytes, expected.description().input_bytes);
+    ASSERT_EQ(description().output.bytes, expected.description().output_bytes);
+    const Buffer input = filled(expected.make_input());
+    const Buffer ours = expected.make_output();
+    const Buffer theirs = expected.make_output();
+    ASSERT_OK(fleetfft_apply(plan_, input.data(), ours.data(), nullptr));
+    expected(input, theirs);
+    EXPECT_EQ(contents(ours), contents(theirs));
+    expected.close();
+  }
+
+  void expect_step_is(fleetfft_step step, int rule, const std::vector<Pointwise>& steps, Index fields = 1) {
+    SCOPED_TRACE(rule);
+    step.rule = rule;
+    options_.fields = fields;
+    const fleetfft_operator_options operation{sizeof operation, &step, 1, 0, 0, {}};
+    ASSERT_OK(fleetfft_plan_operator(fresh(), &problem_, &operation, &options_));
+    expect_applies_as(Operator(MPI_COMM_WORLD, kShape, Domain::real, Precision::f64, steps, {},
+                               {.fields = fields, .backend = GetParam().backend}));
+  }
+
+  fleetfft_problem problem_{{3, {6, 10, 8}}, FLEETFFT_REAL, FLEETFFT_F64, fleetfft_ranks_of(MPI_COMM_WORLD)};
+  fleetfft_options options_ = stamped<fleetfft_options>();
+  const Options cpp_options_{.backend = GetParam().backend};
+  fleetfft_plan* plan_ = nullptr;
+};
+
+using CInterface = CTest;
+using COutsideMpi = CTest;
+INSTANTIATE_FOR_TARGETS(CInterface);
+INSTANTIATE_FOR_TARGETS(COutsideMpi);
+
+TEST_P(CInterface, TransformsAsCppDoes) {
+  options_.fields = 2;
+  options_.axes = {2, {2, 0}};
+  options_.kinds = {2, {FLEETFFT_DST3, FLEETFFT_DFT}};
+  options_.lengths = {2, {8, 12}};
+  options_.norm = FLEETFFT_NORM_ORTHO;
+  options_.field.offset = 2;
+  options_.spectrum.split = 1;
+  options_.spectrum_boxes = FLEETFFT_NATURAL;
+  ASSERT_OK(fleetfft_plan_transform(fresh(), &problem_, &options_));
+  Plan expected(MPI_COMM_WORLD, kShape, Domain::real, Precision::f64,
+                {.fields = 2,
+                 .axes = {2, 0},
+                 .kinds = {Kind::dst3, Kind::dft},
+                 .lengths = {8, 12},
+                 .norm = Norm::ortho,
+                 .field = {.offset = 2},
+                 .spectrum = {.split = true},
+                 .spectrum_boxes = SpectrumBoxes::natural,
+                 .backend = GetParam().backend});
+  const Buffer field = filled(expected.make_field());
+  const Buffer parts[] = {expected.make_spectrum(), expected.make_spectrum(), expected.make_spectrum(),
+                          expected.make_spectrum()};
+  const fleetfft_call call{FLEETFFT_FORWARD, field.data(), nullptr, parts[0].data(), parts[1].data(), nullptr};
+  ASSERT_OK(fleetfft_execute(plan_, &call));
+  expected.forward(field.data(), {parts[2].data(), parts[3].data()});
+  EXPECT_EQ(contents(parts[0]), contents(parts[2]));
+  EXPECT_EQ(contents(parts[1]), contents(parts[3]));
+
+  const fleetfft_description found = description();
+  EXPECT_EQ(fleetfft_offset(&found.input, 1, 2, 3, 0), expected.field_layout().offset(1, 2, 3));
+  EXPECT_EQ(fleetfft_wavenumber(&found.output, 0, 1), expected.spectrum_layout().wavenumber(0, 1));
+  fleetfft_layout others[2];
+  ASSERT_OK(fleetfft_get_layouts(plan_, 2, &others[0], &others[1]));
+  for (int axis = 0; axis < 3; ++axis) EXPECT_EQ(others[1].begin[axis], expected.spectrum_layout(2).box[axis].begin);
+
+  fleetfft_step_time first{};
+  std::size_t count = 0;
+  ASSERT_OK(fleetfft_profile(plan_, &call, 0, &first, 1, &count));
+  const auto steps = expected.profile(Direction::forward, field.data(), {parts[2].data(), parts[3].data()});
+  EXPECT_EQ(count, steps.size());
+  EXPECT_EQ(first.name, steps[0].name);
+}
+
+TEST_P(CInterface, EveryRuleIsItsFunction) {
+  const BoxLengths box{1, 2, 3};
+  const fleetfft_term term{0, 0, 1, 0.5};
+  const std::vector<std::complex<double>> vector(10, {2, 1});
+  auto step = stamped<fleetfft_step>();
+  step.box = {3, {1, 2, 3}};
+  step.orders = {3, {0, 1, 2}};
+  step.components = {3, {2, 1, 0}};
+  step.stencil = FLEETFFT_FD2;
+  step.filter = FLEETFFT_GAUSSIAN_FILTER;
+  step.shift = -2;
+  step.width = 0.3;
+  step.vectors[1] = reinterpret_cast<const double*>(vector.data());
+  step.vector_lengths = {3, {0, 10, 0}};
+  step.terms = &term;
+  step.term_count = 1;
+  step.source = "out[0] = in[0] * Real(at.n[1]);";
+  step.callback = [](const fleetfft_site* at, const double* in, double* out, void* axis) {
+    for (int part = 0; part < 2; ++part) out[part] = in[part] * at->n[*static_cast<int*>(axis)];
+  };
+  int axis = 1;
+  step.context = &axis;
+  expect_step_is(step, FLEETFFT_USER_CODE, { user_code(FLEETFFT_CODE(out[0] = in[0] * Real(at.n[1]);), 1, 1, box) });
+  expect_step_is(step, FLEETFFT_CURL, {curl(box, {2, 1, 0})}, 3);
+  if (on_gpu()) return;  // the rest would only compile more kernels
+  expect_step_is(step, FLEETFFT_DERIVATIVE, {derivative({0, 1, 2}, box)});
+  expect_step_is(step, FLEETFFT_LAPLACIAN, {laplacian(box, Stencil::fd2)});
+  expect_step_is(step, FLEETFFT_INVERSE_LAPLACIAN, {inverse_laplacian(box, Stencil::fd2)});
+  expect_step_is(step, FLEETFFT_HELMHOLTZ, {helmholtz(-2, box, Stencil::fd2)});
+  expect_step_is(step, FLEETFFT_INVERSE_HELMHOLTZ, {inverse_helmholtz(-2, box, Stencil::fd2)});
+  expect_step_is(step, FLEETFFT_FILTER, {filter(Filter::gaussian, 0.3, box)});
+  expect_step_is(step, FLEETFFT_SEPARABLE, {separable({{}, vector, {}})});
+  expect_step_is(step, FLEETFFT_GRADIENT, {gradient(box, {2, 1, 0})});
+  expect_step_is(step, FLEETFFT_DIVERGENCE, {divergence(box, {2, 1, 0})}, 3);
+  expect_step_is(step, FLEETFFT_WITH_CURL, {with_curl(box, {2, 1, 0})}, 3);
+  expect_step_is(step, FLEETFFT_PROJECTION, {projection(box, {2, 1, 0})}, 3);
+  expect_step_is(step, FLEETFFT_ROTATIONAL_TERM, rotational_term(box, {2, 1, 0}), 3);
+  expect_step_is(step, FLEETFFT_BILINEAR, {bilinear({{0, 0, 1, 0.5}})}, 2);
+  expect_step_is(step, FLEETFFT_CROSS_PRODUCT, {cross_product()}, 6);
+  expect_step_is(step, FLEETFFT_SQUARE, {square()});
+  step.inputs = 2;
+  expect_step_is(step, FLEETFFT_OUTER_PRODUCT, {outer_product(2)}, 2);
+}
+
+TEST_P(CInterface, SolvesAndResamplesAsCppDoes) {
+  const fleetfft_poisson_options poisson{
+      sizeof poisson, {3, {1, 2, 3}}, {3, {FLEETFFT_NEUMANN, FLEETFFT_DIRICHLET_NEUMANN, FLEETFFT_PERIODIC}}, 1};
+  ASSERT_OK(fleetfft_plan_poisson(fresh(), &problem_, &poisson, &options_));
+  expect_applies_as(make_poisson(
+      MPI_COMM_WORLD, kShape, Domain::real, Precision::f64,
+      {{1, 2, 3}, {Boundary::neumann, Boundary::dirichlet_neumann, Boundary::periodic}, Stencil::fd2}, cpp_options_));
+  const fleetfft_integers new_shape{3, {9, 6, 12}};
+  ASSERT_OK(fleetfft_plan_resampler(fresh(), &problem_, &new_shape, &options_));
+  expect_applies_as(make_resampler(MPI_COMM_WORLD, kShape, {9, 6, 12}, Domain::real, Precision::f64, cpp_options_));
+}
+
+TEST_P(CInterface, DryRunsAreThoseOfCpp) {
+  options_.grid = {2, 2};
+  const Options options{.grid = {2, 2}};
+  auto found = stamped<fleetfft_description>();
+  ASSERT_OK(fleetfft_describe(&problem_, &options_, 4, 3, &found));
+  EXPECT_EQ(found.wire_bytes, describe(kShape, Domain::real, Precision::f64, options, 4, 3).wire_bytes);
+
+  options_.backend = 0;
+  auto machine = stamped<fleetfft_machine>();
+  machine.node = FLEETFFT_A100_NODE;
+  machine.launch_latency = 9;
+  Machine expected = kA100Node;
+  expected.launch_latency = 9;
+  auto time = stamped<fleetfft_estimate>();
+  ASSERT_OK(fleetfft_estimate_time(&problem_, &options_, 4, &machine, FLEETFFT_INVERSE, &time, nullptr, 0, nullptr));
+  EXPECT_EQ(time.milliseconds,
+            estimate(kShape, Domain::real, Precision::f64, options, 4, expected).inverse.milliseconds);
+}
+
+TEST_P(CInterface, TakesShorterStructsAndRefusesUnstampedOrLongerOnes) {
+  options_.norm = 99;
+  options_.size = offsetof(fleetfft_options, norm);
+  auto found = stamped<fleetfft_description>();
+  found.size = offsetof(fleetfft_description, precision);
+  ASSERT_OK(fleetfft_describe(&problem_, &options_, 1, 0, &found));
+  EXPECT_EQ(found.output.shape[2], 5);
+  EXPECT_EQ(found.points, 0) << "written past the stamp";
+  for (const std::size_t size : {std::size_t{0}, sizeof options_ + 8}) {
+    options_.size = size;
+    expect_invalid(fleetfft_plan_transform(&plan_, &problem_, &options_), "set it to the struct's sizeof");
+  }
+}
+
+TEST_P(CInterface, BadRequestsAreStatuses) {
+  expect_invalid(fleetfft_plan_transform(nullptr, &problem_, &options_), "is null");
+  expect_invalid(fleetfft_plan_transform(&plan_, nullptr, &options_), "the problem is null");
+  const auto expect_problem_refused = [&](auto spoil, const char* words) {
+    fleetfft_problem problem = problem_;
+    spoil(problem);
+    expect_invalid(fleetfft_plan_transform(&plan_, &problem, &options_), words);
+    EXPECT_EQ(plan_, nullptr);
+  };
+  expect_problem_refused([](auto& problem) { problem.shape.count = 5; }, "5 entries");
+  expect_problem_refused([](auto& problem) { problem.shape.values[1] = 0; }, "length 0");
+  expect_problem_refused([](auto& problem) { problem.precision = 3; }, "the precision is 3");
+  expect_problem_refused([](auto& problem) { problem.ranks = fleetfft_ranks_of(MPI_COMM_NULL); }, "MPI_COMM_NULL");
+  const auto step = stamped<fleetfft_step>();
+  const fleetfft_operator_options operation{sizeof operation, &step, 1, 0, 0, {}};
+  expect_invalid(fleetfft_plan_operator(&plan_, &problem_, &operation, &options_), "rule is 0");
+  options_.memory_limit = 1;
+  EXPECT_EQ(fleetfft_plan_transform(&plan_, &problem_, &options_), FLEETFFT_OUT_OF_MEMORY);
+}
+
+TEST_P(CInterface, BadCallsAreStatuses) {
+  std::vector<double> field(1000);
+  std::vector<double> spectrum(1000);
+  expect_invalid(fleetfft_forward(nullptr, field.data(), spectrum.data(), nullptr), "the plan is null");
+  ASSERT_OK(fleetfft_plan_transform(&plan_, &problem_, &options_));
+  expect_invalid(fleetfft_forward(plan_, nullptr, spectrum.data(), nullptr), "the field is null");
+  expect_invalid(fleetfft_apply(plan_, field.data(), spectrum.data(), nullptr), "cannot be used with a transform");
+  if (on_gpu()) expect_invalid(fleetfft_forward(plan_, field.data(), spectrum.data(), nullptr), "memory of GPU");
+  ASSERT_OK(fleetfft_close(plan_));
+  expect_invalid(fleetfft_inverse(plan_, spectrum.data(), field.data(), nullptr), "closed");
+}
+
+TEST_P(COutsideMpi, PlansAreRefusedBeforeAndAfterButMayOutliveIt) {
+  expect_invalid(fleetfft_plan_transform(&plan_, &problem_, &options_), "MPI is not running");
+  MPI_Init(nullptr, nullptr);
+  problem_.ranks = fleetfft_ranks_of(MPI_COMM_WORLD);
+  ASSERT_OK(fleetfft_plan_transform(&plan_, &problem_, &options_));
+  MPI_Finalize();
+  ASSERT_OK(fleetfft_close(plan_));
+  expect_invalid(fleetfft_plan_transform(fresh(), &problem_, &options_), "MPI is not running");
+  problem_.ranks = {};
+  ASSERT_OK(fleetfft_plan_transform(&plan_, &problem_, &options_));
+}
+
+}  // namespace
+}  // namespace fleetfft::test

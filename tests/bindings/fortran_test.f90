@@ -1,0 +1,271 @@
+! The Fortran module against closed forms. No two axes are alike, so a list in the wrong order shows.
+module fortran_checks
+  use, intrinsic :: iso_c_binding
+  use mpi_f08
+  use fleetfft
+  implicit none
+
+  integer, parameter :: dp = c_double, n(3) = [12, 10, 8]
+  real(dp), parameter :: pi = acos(-1.0_dp), box(3) = [1, 2, 4]
+  type(fleetfft_problem) :: problem
+  logical :: on_gpu
+
+contains
+
+  subroutine expect(what, holds)
+    character(*), intent(in) :: what
+    logical, intent(in) :: holds
+    if (holds) return
+    print '(4a)', 'FAILED: ', what, '; the last error was: ', fleetfft_last_error()
+    call MPI_Abort(MPI_COMM_WORLD, 1)
+  end subroutine
+
+  subroutine expect_near(what, found, exact)
+    character(*), intent(in) :: what
+    real(dp), intent(in) :: found(:), exact(:)
+    call expect(what//': size', size(found) == size(exact))
+    call expect(what, all(abs(found - exact) < 1e-11_dp))
+  end subroutine
+
+  subroutine expect_refused(words, stat)
+    character(*), intent(in) :: words
+    integer, intent(in) :: stat
+    call expect(words, stat == FLEETFFT_INVALID_ARGUMENT .and. index(fleetfft_last_error(), words) > 0)
+  end subroutine
+
+  ! This rank's part of cos(phase + the sum of 2 pi m i / n), flattened.
+  function wave(layout, m, phase) result(values)
+    type(fleetfft_layout), intent(in) :: layout
+    integer, intent(in) :: m(3)
+    real(dp), intent(in) :: phase
+    real(dp), allocatable :: values(:)
+    integer(c_int64_t) :: i, j, k
+    values = [(((cos(phase + 2*pi*sum(m*([i, j, k] - 1.0_dp)/layout%shape)), i=layout%lo(1), layout%hi(1)), &
+                j=layout%lo(2), layout%hi(2)), k=layout%lo(3), layout%hi(3))]
+  end function
+
+  subroutine fill(plan, buffer, values)
+    type(fleetfft_plan), intent(in) :: plan
+    type(fleetfft_buffer), intent(inout) :: buffer
+    real(dp), intent(in) :: values(:)
+    call plan%make_buffer(buffer, 8*size(values, kind=c_size_t))
+    call buffer%upload(values)
+  end subroutine
+
+  function applied(plan, input, is_forward) result(output)
+    type(fleetfft_plan), intent(in) :: plan
+    real(dp), intent(in) :: input(:)
+    logical, intent(in), optional :: is_forward
+    real(dp), allocatable :: output(:)
+    type(fleetfft_buffer) :: from, to
+    call fill(plan, from, input)
+    call plan%make_buffer(to, plan%output%bytes)
+    if (present(is_forward)) then
+      call plan%forward(fleetfft_address(from%data()), fleetfft_address(to%data()), stream=0_c_intptr_t)
+    else
+      call plan%apply(from, to)
+    end if
+    allocate (output(plan%output%bytes/8))
+    call to%download(output)
+    call from%destroy()
+    call to%destroy()
+  end function
+
+  subroutine scale_by_parameter(at, in, out, context) bind(c)
+    type(fleetfft_site), intent(in) :: at
+    complex(c_double_complex), intent(in) :: in(*)
+    complex(c_double_complex), intent(out) :: out(*)
+    type(c_ptr), value :: context
+    out(1) = in(1)*at%parameters(2)
+    call expect('no context', .not. c_associated(context))
+  end subroutine
+
+  subroutine check_transforms()
+    type(fleetfft_plan) :: plan
+    type(fleetfft_layout) :: field, spectrum
+    real(dp), allocatable :: modes(:), exact(:, :, :, :)
+    integer :: rank, ranks
+    call plan%create(problem, fleetfft_options(axes=[2, 3], kinds=[FLEETFFT_DFT, FLEETFFT_KIND_NONE], &
+                                               norm=FLEETFFT_NORM_FORWARD))
+    call expect('the halved axis', plan%output%halved_axis == 2 .and. all(plan%output%shape == [12, 6, 8]))
+    modes = applied(plan, wave(plan%input, [0, 3, 0], 0.0_dp), .true.)
+    allocate (exact(2, 12, 6, plan%output%lo(3):plan%output%hi(3)), source=0.0_dp)
+    exact(1, :, 4, :) = 0.5
+    call expect_near('a transform of one axis', modes, pack(exact, .true.))
+    call plan%get_layouts(0, field, spectrum)
+    call expect("rank 0's box", all(field%lo == 1) .and. all(field%hi(:2) == n(:2)))
+    call plan%close()
+
+    call MPI_Comm_rank(MPI_COMM_WORLD, rank)
+    call MPI_Comm_size(MPI_COMM_WORLD, ranks)
+    call plan%create_redistribution(problem, [1, 1, rank*8/ranks + 1], [12, 10, (rank + 1)*8/ranks], &
+                                    [rank*12/ranks + 1, 1, 1], [(rank + 1)*12/ranks, 10, 8])
+    call expect('the given box', plan%output%lo(1) == rank*12/ranks + 1)
+    call expect_near('a redistribution', applied(plan, wave(plan%input, [1, 2, 3], 0.3_dp), .true.), &
+                     wave(plan%output, [1, 2, 3], 0.3_dp))
+    call plan%close()
+  end subroutine
+
+  subroutine check_operators()
+    integer, parameter :: m(3) = [1, 2, 3]
+    real(dp), parameter :: k(3) = 2*pi*m/box
+    type(fleetfft_plan) :: plan
+    type(fleetfft_step) :: step(1)
+    type(fleetfft_buffer) :: factors
+    real(dp), allocatable :: f(:), g(:)
+    complex(dp), allocatable :: means(:)
+    integer :: i
+    call plan%create_operator(problem, [fleetfft_step(FLEETFFT_GRADIENT, box=box)])
+    f = wave(plan%input, m, 0.0_dp)
+    g = wave(plan%input, m, pi/2)
+    call expect_near('a gradient', applied(plan, f), [k(1)*g, k(2)*g, k(3)*g])
+    call plan%create_poisson(problem, box)
+    call expect_near('a Poisson solve', applied(plan, f + 2), -f/sum(k**2))
+    call plan%removed_means(means)
+    call expect_near('the removed mean', real(means), [2.0_dp])
+
+    step = fleetfft_step(FLEETFFT_USER_CODE, source='out[0] = in[0] * Real(at.parameters[1]);')
+    step(1)%callback => scale_by_parameter
+    call plan%create_operator(problem, step)
+    call plan%set_parameters([0.0_dp, 3.0_dp])
+    call expect_near('user code', applied(plan, f), 3*f)
+    if (.not. on_gpu) then  ! there the rest would only compile more kernels
+      call plan%create_operator(problem, [fleetfft_step(FLEETFFT_DERIVATIVE, box=box, orders=[1, 0, 0])])
+      call expect_near('a derivative', applied(plan, f), k(1)*g)
+      call plan%create_operator(problem, [fleetfft_step(FLEETFFT_GRADIENT, box=box, components=[3, 1, 2]), &
+                                          fleetfft_step(FLEETFFT_BILINEAR, terms=[fleetfft_term(1, 1, 3, 0.5_dp)])])
+      call expect_near('a product of components', applied(plan, f), 0.5*k(3)*k(2)*g**2)
+      step = fleetfft_step(FLEETFFT_SEPARABLE)
+      allocate (step(1)%vectors(3))
+      step(1)%vectors(1)%values = [(cmplx(i + 4, 0, dp), i=0, 6)]
+      call plan%create_operator(problem, step)
+      call expect_near('a separable factor', applied(plan, f), 5*f)
+      call plan%create_operator(problem, [fleetfft_step(FLEETFFT_STORED, on_field=.true., real_factors=.true.)])
+      call fill(plan, factors, wave(plan%stored, m, pi/2))
+      call plan%set_stored(factors)
+      call expect_near('stored factors', applied(plan, f), f*g)
+      call factors%destroy()
+      call plan%create_resampler(problem, [6, 15, 12])
+      call expect_near('resampling', applied(plan, f), wave(plan%output, m, 0.0_dp))
+    end if
+    call plan%close()
+    call expect('the 2/3 rule', all(fleetfft_two_thirds_cutoffs([48, 32, 64]) == [15, 10, 21]))
+  end subroutine
+
+  subroutine check_shells()
+    type(fleetfft_plan) :: plan, sums
+    type(fleetfft_buffer) :: field
+    type(fleetfft_shell), allocatable :: shells(:)
+    call plan%create(problem)
+    call plan%make_shells(sums, fleetfft_rounded_shell_edges(n, 1.0_dp), takes_field=.true.)
+    call fill(plan, field, wave(plan%input, [2, 1, 2], 0.0_dp))
+    call sums%sum_shells(field, shells)
+    call expect('the modes of all shells', sum(shells%modes) == product(n))
+    call expect_near('the power at |k| = 3', [real(shells(4)%power), real(sum(shells%power))], [0.5_dp, 0.5_dp])
+    call field%destroy()
+    call sums%close()
+    call plan%close()
+  end subroutine
+
+  ! Each filter is a shift by one point.
+  subroutine check_convolutions()
+    type(fleetfft_plan) :: plan
+    type(fleetfft_buffer) :: filter
+    integer(c_int64_t) :: j, k
+    call plan%create_convolution(problem, 2, FLEETFFT_CIRCULAR)
+    call fill(plan, filter, [0.0_dp, 1.0_dp])
+    call plan%set_filters(filter)
+    call expect_near('a convolution', applied(plan, wave(plan%input, [1, 2, 3], 0.0_dp)), &
+                     wave(plan%output, [1, 2, 3], -2*pi/12))
+    call plan%create_field_convolution(problem, [1, 2, 1], FLEETFFT_CIRCULAR, correlate=.true.)
+    call fill(plan, filter, [((j - 1.0_dp, j=plan%stored%lo(2), plan%stored%hi(2)), &
+                              k=plan%stored%lo(3), plan%stored%hi(3))])
+    call plan%set_filters(filter)
+    call expect_near('a field correlation', applied(plan, wave(plan%input, [1, 2, 3], 0.0_dp)), &
+                     wave(plan%output, [1, 2, 3], 4*pi/10))
+    call filter%destroy()
+    call plan%close()
+  end subroutine
+
+  subroutine check_host_arrays()
+    type(fleetfft_plan) :: plan
+    type(fleetfft_step_time), allocatable :: steps(:)
+    real(dp) :: u(12, 10, 8), haloed(0:13, 0:11, 0:9), permuted(8, 10, 12), doubled(24, 10, 8)
+    real(dp), target :: workspace(10000)
+    real(c_float) :: narrow(12, 10, 8)
+    complex(dp) :: s(7, 10, 8)
+    integer :: stat, counts(12, 10, 8)
+    call plan%forward(u, s, stat=stat)
+    call expect_refused('has not been created', stat)
+    call plan%create(fleetfft_problem(n, FLEETFFT_REAL, FLEETFFT_F64))
+    call plan%forward(narrow, s, stat=stat)
+    call expect_refused('is real f32; the plan needs real f64', stat)
+    call plan%forward(counts, s, stat=stat)
+    call expect_refused('must be a real or complex array', stat)
+    call plan%forward(u(:, :, :7), s, stat=stat)
+    call expect_refused("this rank's part needs 7680", stat)
+    call plan%forward(permuted, s, stat=stat)
+    call expect_refused('shape does not suit', stat)
+    call plan%forward(doubled(::2, :, :), s, stat=stat)
+    call expect_refused('not contiguous', stat)
+    u = reshape(wave(plan%input, [2, -1, 3], 0.0_dp), n)
+    call plan%forward(u, s, stat=stat)
+    if (on_gpu) then
+      call expect_refused('not in the memory of GPU', stat)
+    else
+      call expect_near('the mode (2, -1, 3)', [real(s(3, 10, 4)), sum(abs(s))], [480.0_dp, 480.0_dp])
+      call plan%create(fleetfft_problem(int(n, c_int64_t), FLEETFFT_REAL, FLEETFFT_F64), &
+                       fleetfft_options(field=fleetfft_storage([1_c_int64_t, 14_c_int64_t, 168_c_int64_t], offset=183), &
+                                        caller_workspace=.true.))
+      call plan%set_workspace(workspace)
+      haloed = 7
+      call plan%inverse(s, haloed)
+      call expect_near('inside a halo', pack(haloed(1:12, 1:10, 1:8), .true.), pack(u, .true.))
+      call expect('the halo is untouched', count(haloed > 6) == size(haloed) - size(u))
+      call plan%profile(haloed, s, steps, FLEETFFT_FORWARD)
+      call expect('a profile', size(steps) > 0 .and. all(len_trim(steps%name) > 0))
+    end if
+    call plan%create(problem, fleetfft_options(axes=[4]), stat)
+    call expect_refused('out of range', stat)
+  end subroutine
+
+  subroutine check_dry_runs_and_tuning()
+    type(fleetfft_description) :: description
+    type(fleetfft_estimate) :: fast, slow
+    type(fleetfft_trial) :: best
+    type(fleetfft_trial), allocatable :: trials(:)
+    call fleetfft_describe(problem, 10, 9, description, fleetfft_options(grid=[5, 2]))
+    call expect('a dry run', all(description%input%lo == [1, 9, 5]) .and. all(description%grid == [5, 2]))
+    call fleetfft_estimate_time(problem, 4, fast)
+    call fleetfft_estimate_time(problem, 4, slow, machine=fleetfft_machine(launch_latency=100))
+    call expect('the time model', slow%milliseconds > fast%milliseconds .and. size(fast%steps) > 0)
+    call fleetfft_tune(problem, 0.01_dp, best, trials)
+    call expect('tuning', best%milliseconds > 0 .and. size(trials) > 0)
+  end subroutine
+end module
+
+program fortran_test
+  use fortran_checks
+  implicit none
+  type(fleetfft_plan) :: survivor
+  character(8) :: backend
+  integer :: stat
+
+  call MPI_Init()
+  problem = fleetfft_problem(n, FLEETFFT_REAL, FLEETFFT_F64, MPI_COMM_WORLD%mpi_val)
+  call survivor%create(problem)
+  call get_environment_variable('FLEETFFT_TEST_BACKEND', backend)
+  on_gpu = backend == 'cuda'
+  call expect('the back end', on_gpu .eqv. survivor%backend == FLEETFFT_CUDA_BACKEND)
+  call check_transforms()
+  call check_host_arrays()
+  call check_dry_runs_and_tuning()
+  call check_operators()
+  call check_shells()
+  call check_convolutions()
+  call MPI_Finalize()
+
+  call survivor%close()
+  call survivor%create(problem, stat=stat)
+  if (stat /= FLEETFFT_INVALID_ARGUMENT) error stop 'planned after MPI_Finalize'
+end program
