@@ -20,7 +20,7 @@ git -C "$work/source" checkout --quiet "$commit"
 
 # Every build folder lies directly in its source, as build/ does, so ccache has most of the objects.
 export CCACHE_BASEDIR=$work PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1 TMPDIR=$work/tmp
-export SKBUILD_BUILD_DIR=build-wheel CMAKE_GENERATOR=Ninja
+export SKBUILD_BUILD_DIR=build-wheel CMAKE_GENERATOR=Ninja CXX=${CXX:-c++}  # not the compiler that built Python
 if has_command ccache; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
 if [[ -n $(cuda_obstacle) ]]; then export CMAKE_ARGS=-DFLEETFFT_CUDA=OFF; fi
 mkdir "$TMPDIR"
