@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <memory>
 
 #include "commands.hpp"
@@ -51,6 +52,11 @@ void run_derive(const Communicator& world, const DeriveOptions& options) {
   else
     operation.steps = {options.op == "laplacian" ? laplacian(input.box()) : vector_step(input, options.op)};
   apply_to_file(world, options, input, operation);
+  if (world.rank() == 0 && input.has_doubtful_order() && options.op != "laplacian" && std::isdigit(options.op[1]) == 0)
+    fmt::print(stderr,
+               "fleetfft: warning: axis 0 of {} was taken for x; if it is z, as in a JHTDB cutout, give --axis-order "
+               "zyx. --axis-order xyz silences this\n",
+               input.name());
 }
 
 }  // namespace

@@ -125,11 +125,14 @@ void FileJob::write(const io::Region& region) {
   });
 }
 
+void publish(io::FieldWriter& output, Progress& progress) {
+  if (output.compresses()) progress.begin("compress", output.points());
+  output.publish([&](Index points) { progress.advance(points); });
+  progress.erase();
+}
+
 void FileJob::finish(const std::string& work, const std::string& placement) {
-  if (output_) {
-    if (options_.output.extras.gzip_level != 0) progress_.begin("compress", output_->points());
-    output_->publish([&](Index points) { progress_.advance(points); });
-  }
+  if (output_) publish(*output_, progress_);
   seconds_[stage_] += stopwatch_.lap();
   progress_.erase();
   if (world_.rank() != 0 || options_.common.quiet) return;

@@ -79,6 +79,9 @@ class FileJob {
   std::map<std::string, double> seconds_;
 };
 
+// Collective. Shows the progress of the compression, if any, and then erases the bar.
+void publish(io::FieldWriter& output, Progress& progress);
+
 // Of all its fields, on this rank.
 inline Index points_in(const Layout& layout) { return layout.box.points() * layout.fields; }
 

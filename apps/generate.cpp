@@ -3,10 +3,12 @@
 #include <memory>
 
 #include "commands.hpp"
+#include "file_job.hpp"
 #include "io/field_writer.hpp"
 #include "io/pieces.hpp"
 #include "output_options.hpp"
 #include "patterns.hpp"
+#include "progress.hpp"
 #include "stopwatch.hpp"
 #include "support/fail.hpp"
 
@@ -49,8 +51,14 @@ void run_generate(const Communicator& world, const GenerateOptions& options) {
   Stopwatch stopwatch(world);
   io::FieldWriter output(world, *options.output.field, {.overwrite = options.output.overwrite}, options.output.extras);
   output.create(field, element.precision);
-  output.write(io::share_of(options.shape, world.rank(), world.size()), pattern);
-  output.publish();
+  const Box share = io::share_of(options.shape, world.rank(), world.size());
+  Progress progress(world.rank(), /*forced=*/false, options.common.quiet);
+  progress.begin("write", share.points());
+  output.write(share, [&](const Box& piece, void* dense) {
+    pattern(piece, dense);
+    progress.advance(piece.points());
+  });
+  publish(output, progress);
   const double seconds = stopwatch.lap();
   if (world.rank() == 0 && !options.common.quiet)
     fmt::print(stderr, "generate {} {} {} -> {}; write {:.3f} s\n", options.kind, name_of(options.shape),

@@ -95,6 +95,12 @@ std::vector<int> InputField::directions() const {
   return axes;
 }
 
+bool InputField::has_doubtful_order() const {
+  const std::optional<io::Conventions>& recorded = readers_.front().conventions();
+  return order_.ends_with(io::kComponents) && options_.axis_order.empty() &&
+         (!recorded || recorded->axis_order.empty());
+}
+
 std::vector<int> InputField::stored_axes() const {
   std::vector<int> axes = axes_;
   for (int& axis : axes) {

@@ -46,6 +46,8 @@ class InputField {
   const std::vector<int>& own_axes() const { return own_axes_; }
   // A letter for each of those.
   std::string letters() const;
+  // Whether the components come last and nobody said which way the axes point. Such files are often (z, y, x, c).
+  bool has_doubtful_order() const;
   // The file's axes that are transformed.
   std::vector<int> stored_axes() const;
   // A value for each axis, from one for each of own_axes() or one for all.

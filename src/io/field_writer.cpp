@@ -118,7 +118,7 @@ void FieldWriter::write(const Box& box, const PieceSource& source) {
 void FieldWriter::publish(const ProgressReport& report) {
   world_.agree([&] {
     if (!file_) return;
-    if (extras_.gzip_level != 0) compress(report);
+    if (compresses()) compress(report);
     file_->publish();
     file_.reset();
     if (extras_.xdmf) write_sidecar();

@@ -25,6 +25,7 @@ class FieldWriter {
   FieldWriter(const Communicator& world, const std::string& field, OverwriteRules rules, OutputExtras extras = {});
 
   std::string name() const { return name_.text(); }
+  bool compresses() const { return extras_.gzip_level != 0; }
   Index points() const { return share_of(conventions_.stored_shape(), 0, 1).points(); }  // once created
 
   // Makes the dataset, and claims its room on the disk.

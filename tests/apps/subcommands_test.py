@@ -43,6 +43,7 @@ class Derive(Fields):
         self.gives("derive zyxc.h5 out.h5 --op curl --components last --axis-order zyx" + IN_BOX, curl.T, ranks=4)
         self.gives("derive v.h5[0] out.h5 --op curl --with v.h5[1] --with v.h5[2]" + IN_BOX, curl, ranks=3)
         self.gives("derive zyxc.h5 out.h5 --op project --axis-order zyxc" + IN_BOX, reference.projection(VECTOR, BOX).T)
+        self.assertIn("was taken for x", self.succeed("derive zyxc.h5 guess.h5 --op curl --components last").stderr)
         save("middle.h5", "v", VECTOR.transpose(2, 0, 1, 3))
         divergence = reference.divergence(VECTOR, BOX).transpose(1, 0, 2)
         self.gives("derive middle.h5 out.h5 --op divergence --axis-order ycxz" + IN_BOX, divergence, ranks=5)
