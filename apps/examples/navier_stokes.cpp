@@ -210,4 +210,7 @@ int run(int argc, char** argv, bool prints) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return run_with_mpi(argc, argv, run); }
+int main(int argc, char** argv) {
+  start_hdf5();
+  return run_with_mpi(argc, argv, run);
+}

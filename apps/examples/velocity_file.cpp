@@ -34,14 +34,9 @@ class Handle {
   hid_t id_;
 };
 
-void start_hdf5() {
-  H5dont_atexit();  // HDF5 1.10 crashes there after a write that found the disk full
-  H5Eset_auto(H5E_DEFAULT, nullptr, nullptr);
-}
-
 struct OpenVelocity {
   OpenVelocity(const std::string& path, unsigned access)
-      : file((start_hdf5(), H5Fopen(path.c_str(), access, H5P_DEFAULT)), "cannot open " + path + " as HDF5"),
+      : file(H5Fopen(path.c_str(), access, H5P_DEFAULT), "cannot open " + path + " as HDF5"),
         dataset(H5Dopen(file, kDataset, H5P_DEFAULT), path + " has no dataset /velocity"),
         space(H5Dget_space(dataset), "cannot read the shape of " + path) {}
 
@@ -66,7 +61,6 @@ void create(const std::string& path, const Layout& layout, double time) {
   const std::string failure = "cannot create " + path;
   Extents shape{3};
   std::copy_n(layout.shape, 3, shape.begin() + 1);
-  start_hdf5();
   const Handle file(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT), failure);
   const Handle space(H5Screate_simple(4, shape.data(), nullptr), failure);
   const Handle dataset(H5Dcreate(file, kDataset, H5T_IEEE_F64LE, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
@@ -88,6 +82,11 @@ void write_box(const std::string& path, const Layout& layout, const std::vector<
 }
 
 }  // namespace
+
+void start_hdf5() {
+  H5dont_atexit();
+  H5Eset_auto(H5E_DEFAULT, nullptr, nullptr);
+}
 
 VelocityHeader read_velocity_header(MPI_Comm ranks, const std::string& path) {
   VelocityHeader header;

@@ -14,6 +14,9 @@ struct VelocityHeader {
   double time = 0;  // also where the file has none
 };
 
+// Before MPI_Init, so that HDF5 never shuts itself down: 1.10 crashes there after a write that found the disk full.
+void start_hdf5();
+
 VelocityHeader read_velocity_header(MPI_Comm ranks, const std::string& path);
 std::vector<double> read_velocity(MPI_Comm ranks, const std::string& path, const fleetfft::Layout& layout);
 

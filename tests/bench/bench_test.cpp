@@ -1,4 +1,5 @@
 // What the benchmark checks, records and refuses. Never how fast anything is.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -145,12 +146,12 @@ TEST_P(Bench, ConvolutionTimeIncludesTheFiltersAndApplyAloneIsApart) {
 TEST_P(Bench, SolversAreCheckedAloneAndOnRanks) {
   const std::string backend = " --backend " + name_of(GetParam().backend);
   for (const std::string job : {"poisson", "nonlinear", "free-space"}) {
+    const std::string chosen = fmt::format(" --job {}{}", job, backend);
     const std::string reference = job == "free-space" ? "direct sums" : "unfused steps";
-    expect_checked(1, "--shape 12x10x18 --job " + job + backend, reference, on_gpu());
-    expect_checked(1, "--shape 9x7x15 --precision f64 --in-place --job " + job + backend, reference, on_gpu());
-    expect_checked(4, "--shape 9x12x10 --grid 2x2 --job " + job + backend, reference, false);
-    if (job != "nonlinear")
-      expect_checked(1, "--shape 6x9x8 --kind c2c --batch 2 --job " + job + backend, reference, on_gpu());
+    expect_checked(1, "--shape 12x10x18" + chosen, reference, on_gpu());
+    expect_checked(1, "--shape 9x7x15 --precision f64 --in-place" + chosen, reference, on_gpu());
+    expect_checked(4, "--shape 9x12x10 --grid 2x2" + chosen, reference, false);
+    if (job != "nonlinear") expect_checked(1, "--shape 6x9x8 --kind c2c --batch 2" + chosen, reference, on_gpu());
   }
   expect_checked(3, "--shape 9x12x10 --job poisson --user-code" + backend, "unfused steps", false);
 }
@@ -246,7 +247,8 @@ TEST_P(Bench, WrongSolutionFailsTheRun) {
   on_ranks(2, [](MPI_Comm group) {
     const Communicator world(group);
     const auto rig = rig_for(make_plan(group, targeted({{12, 10, 18}})));
-    for (const auto& [job, problem] : bench::solver_problems()) {
+    for (const char* job : {"poisson", "nonlinear", "free-space"}) {
+      const bench::SolverProblem& problem = bench::solver_problems().at(job);
       const bench::Case which{.suite = "", .job = job, .shape = {12, 10, 18}, .domain = Domain::real};
       const bench::Run run{world, *rig, targeted({}).options};
       Options options = run.options;

@@ -121,6 +121,9 @@ TEST_P(Examples, BadInputIsNamedAndNothingIsLost) {
   expect_failure("example_navier_stokes --size 8 --checkpoint nowhere/u.h5", "cannot create");
   expect_failure("example_navier_stokes --size 8 --dt 50 --until 5000 --checkpoint u.h5 --checkpoint-every 1",
                  "smaller --dt");
+  // A limit on the size of files stands in for a full disk. MPI's own shared memory must fit under it.
+  expect_failure("trap '' XFSZ; ulimit -f 8192; example_navier_stokes --size 72 --until 0 --checkpoint big.h5",
+                 "cannot write");
   EXPECT_EQ(file_bytes("scalar.h5"), before);
   EXPECT_EQ(files_in("."), (std::set<std::string>{"scalar.h5", "u.h5"}));
   for (const Exact& value : read_dataset("u.h5", "/velocity").values) ASSERT_TRUE(std::isfinite(value.real()));
