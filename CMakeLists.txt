@@ -47,6 +47,9 @@ endif()
 if(FLEETFFT_APPS)
   add_subdirectory(src/io)
   add_subdirectory(apps)
+  # Each of its files would compile all of CLI11 again, so they are compiled as one, and must not share local names.
+  set_target_properties(fleetfft_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endif()
 if(FLEETFFT_TESTS)
   enable_testing()

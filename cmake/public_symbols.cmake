@@ -6,9 +6,9 @@ function(write_public_symbols folder script)
   set(patterns "")
   foreach(header ${headers})
     file(READ ${header} text)
-    # A class's Implementation stays hidden.
+    # Of what starts with a capital, only constructors and Buffer::Release are public: other nested classes stay hidden.
     string(REGEX MATCHALL "\nclass [A-Za-z]+ [{:]" classes "${text}")
-    list(TRANSFORM classes REPLACE "\nclass ([A-Za-z]+) ." "fleetfft::\\1::[!I]*")
+    list(TRANSFORM classes REPLACE "\nclass ([A-Za-z]+) ." "fleetfft::\\1::[!A-Z]*;fleetfft::\\1::\\1*")
     string(REGEX MATCHALL "\n[A-Za-z][A-Za-z0-9_:<>,*& ]* [a-z_0-9]+\\(" functions "${text}")
     list(TRANSFORM functions REPLACE ".* ([a-z_0-9]+)\\(" "fleetfft::\\1[!a-z_]*")
     list(APPEND patterns ${classes} ${functions})
@@ -20,6 +20,7 @@ function(write_public_symbols folder script)
     fleetfft_*;
     _ZT?N8fleetfft5ErrorE;
     extern "C++" {
+      fleetfft::Buffer::Release::*;
       @patterns@;
     };
   local: *;

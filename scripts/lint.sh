@@ -30,9 +30,15 @@ fi
 
 # Headers are checked through the sources that include them. Without CUDA, the build leaves out those that need it.
 obstacle=$(cuda_obstacle)
+# The command's files are checked as they are compiled: as one, which goes first as it takes longest.
+command=build/apps/CMakeFiles/fleetfft_command.dir/Unity/unity_0_cxx.cxx
 matching '\.c(pp)?$' | while read -r file; do
-  if [[ -z $obstacle ]] || grep -qF "/$file\"" build/compile_commands.json; then echo "$file"; fi
-done | tidy -p build
+  if grep -qF "/$file\"" $command; then
+    echo "./$command"
+  elif [[ -z $obstacle ]] || grep -qF "/$file\"" build/compile_commands.json; then
+    echo "$file"
+  fi
+done | LC_ALL=C sort --unique | tidy -p build
 
 # Clang 14 cannot read the Toolkit's headers, so GPU code is checked against declarations of what it uses.
 gpu=(-std=c++20 -Iinclude -Isrc -Iapps -include scripts/cuda_for_lint.hpp)
