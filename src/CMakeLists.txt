@@ -19,6 +19,10 @@ add_library(fleetfft STATIC
   geometry/distribution.cpp
   host/host_device.cpp
   host/host_passes.cpp
+  host/lane_passes.cpp
+  host/lane_ports.cpp
+  host/lane_tiles.cpp
+  host/simd.cpp
   plan/box_route.cpp
   plan/chains.cpp
   plan/filtering.cpp

@@ -2,16 +2,19 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
 
-#include "host/host_passes.hpp"
+#include "host/lane_passes.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
 namespace {
+
+std::atomic<LauncherMaker> executor = make_lane_launcher;
 
 // A line such as "MemAvailable: 1024 kB".
 std::size_t read_kibibytes(const char* path, const std::string& key) {
@@ -67,7 +70,7 @@ class HostDevice final : public Device {
   std::vector<Launcher> load(const Communicator& communicator, const std::vector<const Pass*>& passes) override {
     std::vector<Launcher> launchers;
     communicator.agree([&] {
-      for (const Pass* pass : passes) launchers.push_back(make_host_launcher(*pass));
+      for (const Pass* pass : passes) launchers.push_back(executor.load()(*pass));
     });
     return launchers;
   }
@@ -88,5 +91,7 @@ class HostDevice final : public Device {
 }  // namespace
 
 std::shared_ptr<Device> make_host_device() { return std::make_shared<HostDevice>(); }
+
+void set_host_executor(LauncherMaker make_launcher) { executor = make_launcher; }
 
 }  // namespace fleetfft

@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cmath>
 #include <utility>
 
-#include "fleetfft/half.hpp"
+#include "host/machine.hpp"
 #include "kernels/joint.cuh"
 #include "kernels/pass.cuh"
-#include "plan/mix.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -24,53 +21,24 @@ constexpr auto butterfly_table(std::integer_sequence<int, Below...> /*radices*/)
 }
 
 template <class T>
-struct HostBlock {
-  using Real = T;
+struct HostBlock : ScalarMachine<T> {
+  using ScalarMachine<T>::recipe;
+  using ScalarMachine<T>::to_half;
+  using ScalarMachine<T>::widen;
   static constexpr auto kButterflies = butterfly_table<T>(std::make_integer_sequence<int, kernels::kLargestRadix>{});
 
-  const kernels::SweepRecipe& recipe;
-  Complex<T>* shared;
   Complex<T>* registers;
   std::size_t registers_a_thread;
-  const kernels::MixRecipe& mixing;
-  const kernels::MixArguments& mix_arguments;
-  const Code* code;
 
   template <class Body>
   void each_thread(unsigned count, Body body) const {
     for (unsigned thread = 0; thread < count; ++thread) body(thread, registers + thread * registers_a_thread);
   }
-  template <class Body>
-  void each_stage(Body body) const {
-    for (int stage = 0; stage < recipe.stages; ++stage) body(stage);
-  }
   void apply_butterfly(int stage, Complex<T>* v) const { kButterflies[recipe.radices[stage] - 1](v); }
-  void barrier() const {}
-  void block_barrier() const {}
   template <class Body>
   void with_constant(int value, Body body) const {
     body(value);
   }
-
-  void call_user_code(const kernels::UserSite<T>& site, const Complex<T>* in, Complex<T>* out) const {
-    Site at{};
-    std::ranges::copy(site.index, at.index);
-    std::ranges::copy(site.n, at.n);
-    std::ranges::copy(site.k, at.k);
-    std::ranges::copy(site.parameters, at.parameters);
-    at.field = site.field;
-    std::array<std::complex<double>, kernels::kMaxFields> inputs;
-    std::array<std::complex<double>, kernels::kMaxFields> outputs;
-    for (int field = 0; field < mixing.inputs; ++field) inputs[field] = {in[field].re, in[field].im};
-    code->callable(at, inputs.data(), outputs.data());
-    for (int field = 0; field < mixing.outputs; ++field)
-      out[field] = {T(outputs[field].real()), T(outputs[field].imag())};
-  }
-  static void accumulate(double* totals, unsigned /*copies*/, const double* sums, int count) {
-    std::transform(sums, sums + count, totals, totals, std::plus());
-  }
-  static T reciprocal(T value) { return 1 / value; }
-  static double root(double value) { return std::sqrt(value); }
 
   // What mma.m16n8k16 computes, from the same table: lane 4 g + t holds column g of the matrix for points t + 4 i.
   void multiply_by_matrix(const Complex<Half16>* matrix, int quarters, int rounds, float gain) const {
@@ -90,36 +58,6 @@ struct HostBlock {
         for (int r = 0; r < 4 * quarters; ++r) point(r) = {sums[2 * r] / gain, sums[2 * r + 1] / gain};
       }
     }
-  }
-
-  static float widen(Half16 value) { return std::bit_cast<Half>(value); }
-  static Complex<Half16> to_half(Complex<T> value) {
-    return {{Half(static_cast<float>(value.re)).bits}, {Half(static_cast<float>(value.im)).bits}};
-  }
-
-  template <class Stored>
-  static Stored* advance(Stored* first, std::size_t stride, std::size_t step) {
-    return first + stride * step;
-  }
-  template <class Stored>
-  static Stored read(const Stored* address) {
-    return *address;
-  }
-  template <class Stored>
-  static void write(Stored* address, Stored value) {
-    *address = value;
-  }
-  template <class Stored>
-  static Stored constant(const Stored* address) {
-    return *address;
-  }
-  template <class Stored>
-  static Stored lookup(const Stored* address) {
-    return *address;
-  }
-  template <class Stored>
-  static Stored fetch(const Stored* address) {
-    return *address;
   }
 };
 
@@ -161,8 +99,9 @@ class HostPass {
 
  private:
   HostBlock<T> block_for(int sweep, const kernels::PassArguments& arguments) {
-    return {recipe_.sweeps[sweep], shared_.data(), registers_.data(),           registers_a_thread_,
-            recipe_.mix,           arguments.mix,  mix_ ? &mix_->code : nullptr};
+    return {{{recipe_.sweeps[sweep]}, shared_.data(), recipe_.mix, arguments.mix, mix_.get()},
+            registers_.data(),
+            registers_a_thread_};
   }
 
   void run(int sweep, const kernels::PassArguments& arguments, const kernels::Tile& tile) {
@@ -178,7 +117,7 @@ class HostPass {
 
 }  // namespace
 
-Launcher make_host_launcher(const Pass& pass) {
+Launcher make_block_launcher(const Pass& pass) {
   if (pass.recipe.real_bytes == sizeof(float)) return HostPass<float>(pass);
   return HostPass<double>(pass);
 }

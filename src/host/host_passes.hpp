@@ -4,7 +4,7 @@
 
 namespace fleetfft {
 
-// Runs the GPU's kernel bodies on the calling thread: tiles in ticket order, and a block's threads a phase at a time.
-Launcher make_host_launcher(const Pass& pass);
+// Runs a pass on the calling thread as the GPU would: tiles in ticket order, and a block's threads a phase at a time.
+Launcher make_block_launcher(const Pass& pass);
 
 }  // namespace fleetfft

@@ -14,6 +14,13 @@
 #define RECIPE_OF(Block, block) (block).recipe
 #endif
 
+// For a count that no recipe sets. Under the sanitizers, unrolled code takes minutes to compile.
+#if defined(__CUDACC_RTC__) || defined(__SANITIZE_ADDRESS__)
+#define UNROLL_ON_BOTH UNROLL
+#else
+#define UNROLL_ON_BOTH _Pragma("GCC unroll 32")
+#endif
+
 namespace fleetfft::kernels {
 
 using Offset = long long;

@@ -56,17 +56,17 @@ template <int P, int Q, class T>
 KERNEL_INLINE void coprime_butterfly(Complex<T>* v) {
   Complex<T> rows[P][Q];
   Complex<T> columns[Q][P];
-  UNROLL
+  UNROLL_ON_BOTH
   for (int p = 0; p < P; ++p) {
-    UNROLL
+    UNROLL_ON_BOTH
     for (int q = 0; q < Q; ++q) rows[p][q] = v[(p * Q + q * P) % (P * Q)];
     butterfly<Q>(rows[p]);
-    UNROLL
+    UNROLL_ON_BOTH
     for (int q = 0; q < Q; ++q) columns[q][p] = rows[p][q];
   }
-  UNROLL
+  UNROLL_ON_BOTH
   for (int q = 0; q < Q; ++q) butterfly<P>(columns[q]);
-  UNROLL
+  UNROLL_ON_BOTH
   for (int k = 0; k < P * Q; ++k) v[k] = columns[k % Q][k % P];
 }
 
@@ -75,33 +75,33 @@ template <int P, int Q, class T>
 KERNEL_INLINE void twiddled_butterfly(Complex<T>* v) {
   constexpr Roots<P * Q> kRoots;
   Complex<T> rows[P][Q];
-  UNROLL
+  UNROLL_ON_BOTH
   for (int p = 0; p < P; ++p) {
-    UNROLL
+    UNROLL_ON_BOTH
     for (int q = 0; q < Q; ++q) rows[p][q] = v[q * P + p];
     butterfly<Q>(rows[p]);
   }
-  UNROLL
+  UNROLL_ON_BOTH
   for (int q = 0; q < Q; ++q) {
     Complex<T> column[P];
-    UNROLL
+    UNROLL_ON_BOTH
     for (int p = 0; p < P; ++p) {
       const Complex<T> x = rows[p][q];
       const int k = p * q;
-      const T re = kRoots.re[k];
-      const T im = kRoots.im[k];
+      const double re = kRoots.re[k];
+      const double im = kRoots.im[k];
       if (k == 0) {
         column[p] = x;
       } else if (4 * k == P * Q) {
         column[p] = {x.im, -x.re};
       } else if (re == im || re == -im) {  // the one multiplication fuses into the additions that follow
-        column[p] = (re == im ? x + times_i(x) : x - times_i(x)) * re;
+        column[p] = (re == im ? x + times_i(x) : x - times_i(x)) * T(re);
       } else {
-        column[p] = x * Complex<T>{re, im};
+        column[p] = x * Complex<T>{T(re), T(im)};
       }
     }
     butterfly<P>(column);
-    UNROLL
+    UNROLL_ON_BOTH
     for (int p = 0; p < P; ++p) v[p * Q + q] = column[p];
   }
 }

@@ -52,6 +52,7 @@ struct Ports : Block {
   using Block::recipe;
   using T = typename Block::Real;
   using Value = Complex<T>;
+  using Entry = Value;  // of a table; it differs where a value holds a point of several lines
 
   const SweepArguments& arguments;
   Tile tile;
@@ -84,6 +85,19 @@ struct Ports : Block {
     return position<Which>(Line{}, 0, step) < end;
   }
 
+  // The value from one entry for all its lines, or from entry_of(line) for each.
+  static KERNEL_INLINE Value for_all_lines(Entry entry) { return entry; }
+  template <Side Which, class EntryOf>
+  KERNEL_INLINE Value for_each_line(const Line& line, EntryOf entry_of) const {
+    return entry_of(line);
+  }
+
+  template <Side Which>
+  KERNEL_INLINE unsigned owner_of(int at) const {
+    return recipe.ports[Which].uneven != 0 ? Block::constant(arguments.ports[Which].owners + at)
+                                           : piece_of(recipe.ports[Which].length, recipe.ports[Which].pieces, at);
+  }
+
   template <Side Which, class Stored>
   KERNEL_INLINE Stored* address(const Line& line, int base, int step) const {
     const Port& port = arguments.ports[Which];
@@ -91,11 +105,7 @@ struct Ports : Block {
     const Offset offset = line.offset + (adjacent ? base : base * static_cast<Offset>(port.point_stride));
     Stored* first = static_cast<Stored*>(port.base);
     RECIPE_IF (recipe.ports[Which].pieces != 0) {
-      const int at = position<Which>(line, base, step);
-      const unsigned owner = recipe.ports[Which].uneven != 0
-                                 ? Block::constant(port.owners + at)
-                                 : piece_of(recipe.ports[Which].length, recipe.ports[Which].pieces, at);
-      const Piece piece = Block::constant(port.pieces + owner);
+      const Piece piece = Block::constant(port.pieces + owner_of<Which>(position<Which>(line, base, step)));
       if (piece.is_own != 0) first = static_cast<Stored*>(port.own);
       first += offset + piece.origin + piece.points * line.outer;
     } else {

@@ -10,6 +10,7 @@ namespace fleetfft::kernels {
 template <class Block>
 struct Stages : Ports<Block> {
   using Ports<Block>::recipe;
+  using typename Ports<Block>::Entry;
   using typename Ports<Block>::Value;
 
   KERNEL_INLINE Value* shared_line(unsigned line) const { return this->shared + line * recipe.pitch; }
@@ -44,26 +45,28 @@ struct Stages : Ports<Block> {
     });
   }
 
-  KERNEL_INLINE const Value* stage_twiddles(int stage) const {
-    return static_cast<const Value*>(this->arguments.twiddles) + recipe.twiddles_before(stage);
+  KERNEL_INLINE const Entry* stage_twiddles(int stage) const {
+    return static_cast<const Entry*>(this->arguments.twiddles) + recipe.twiddles_before(stage);
   }
 
-  KERNEL_INLINE void twiddle(const Value* table, int radix, int done, Value* v) const {
+  KERNEL_INLINE void twiddle(const Entry* table, int radix, int done, Value* v) const {
     Value w[kLargestRadix];
     UNROLL
     for (int r = 1; r < radix; ++r) {
       const int low = r & -r;  // those of powers of two are loaded, and the rest are their products
-      w[r] = low == r ? Block::constant(table + (r - 1) * done) : w[low] * w[r - low];
+      w[r] = low == r ? this->for_all_lines(Block::constant(table + (r - 1) * done)) : w[low] * w[r - low];
       v[r] = v[r] * w[r];
     }
   }
 
   // The last butterflies of one DFT leave each thread with the points that the first of the next one needs.
   KERNEL_INLINE void multiply_by_filter(int line, int j, int span, int radix, Value* v) const {
-    const Value* filter = static_cast<const Value*>(this->arguments.filter) + this->template find<kIn>(line).filter + j;
+    const auto* filters = static_cast<const Entry*>(this->arguments.filter);
+    const Line filtered = this->template find<kIn>(line);
     UNROLL
     for (int r = 0; r < radix; ++r) {
-      const Value factor = Block::constant(filter + r * span);
+      const Value factor = this->template for_each_line<kIn>(
+          filtered, [&](const Line& of) { return Block::constant(filters + of.filter + j + r * span); });
       v[r] = swapped(v[r] * (recipe.correlates != 0 ? conjugate(factor) : factor));
     }
   }

@@ -9,6 +9,7 @@ namespace fleetfft::kernels {
 template <class Block>
 struct Sweep : TensorStages<Block> {
   using TensorStages<Block>::recipe;
+  using typename TensorStages<Block>::Entry;
   using typename TensorStages<Block>::Value;
   using TensorStages<Block>::arguments;
 
@@ -25,8 +26,8 @@ struct Sweep : TensorStages<Block> {
     }
   }
 
-  KERNEL_INLINE Value root_power(Offset exponent) const {
-    const auto* fine = static_cast<const Value*>(arguments.roots);
+  KERNEL_INLINE Entry root_power(Offset exponent) const {
+    const auto* fine = static_cast<const Entry*>(arguments.roots);
     const unsigned count = 1U << arguments.fine_bits;
     const auto coarse = static_cast<unsigned>(exponent >> arguments.fine_bits);
     return Block::constant(fine + (exponent & (count - 1))) * Block::constant(fine + (count + coarse));
@@ -38,14 +39,17 @@ struct Sweep : TensorStages<Block> {
   KERNEL_INLINE void turn(const Line& line, int j, int span, int radix, Value* v) const {
     const int lanes = recipe.stage_mapping(Which == kIn ? 0 : recipe.stages - 1).lanes;
     const int lane = static_cast<unsigned>(j) % lanes;
+    const auto turn_of = [&](int point) {
+      return this->template for_each_line<Which>(line, [&](const Line& of) { return root_power(of.turn * point); });
+    };
     Value w[kLargestRadix];
     Value steps[kLargestRadix];
-    w[0] = root_power(line.turn * lane);
-    if (j != lane) w[0] = w[0] * root_power(line.turn * (j - lane));
+    w[0] = turn_of(lane);
+    if (j != lane) w[0] = w[0] * turn_of(j - lane);
     UNROLL
     for (int r = 0; r < radix; ++r) {
       const int low = r & -r;
-      if (r != 0 && low == r) steps[r] = root_power(line.turn * (r * span));
+      if (r != 0 && low == r) steps[r] = turn_of(r * span);
       if (r != 0) w[r] = w[r - low] * steps[low];
       v[r] = v[r] * w[r];
     }
@@ -55,9 +59,11 @@ struct Sweep : TensorStages<Block> {
   template <Side Which>
   KERNEL_INLINE Value chirped(const Line& line, int j, int step, Value value) const {
     if (recipe.ports[Which].chirps == 0 || !this->template may_precede<Which>(recipe.dft_length, step)) return value;
-    const int position = this->template position<Which>(line, j, step);
-    const auto* chirp = static_cast<const Value*>(arguments.chirp);
-    const Value factor = Block::constant(chirp + (position < recipe.dft_length ? position : 0));
+    const Value factor = this->template for_each_line<Which>(line, [&](const Line& of) {
+      const int position = this->template position<Which>(of, j, step);
+      const auto* chirp = static_cast<const Entry*>(arguments.chirp);
+      return Block::constant(chirp + (position < recipe.dft_length ? position : 0));
+    });
     return value * (Which == kIn ? factor : conjugate(factor));
   }
 
@@ -108,9 +114,9 @@ struct Sweep : TensorStages<Block> {
 
   template <Side Which>
   KERNEL_INLINE void fold(int k, Value* v) const {
-    const auto* twiddles = static_cast<const Value*>(arguments.ports[Which].fold_twiddles);
+    const auto* twiddles = static_cast<const Entry*>(arguments.ports[Which].fold_twiddles);
     fold_mix(
-        recipe, Which, k, [&](int index) { return Block::constant(twiddles + index); }, v);
+        recipe, Which, k, [&](int index) { return this->for_all_lines(Block::constant(twiddles + index)); }, v);
   }
 
   template <Side Which, class Put>

@@ -40,19 +40,6 @@ std::string rounded(int real_bytes, Index count, Entry entry) {
   return bytes;
 }
 
-std::string stage_twiddles(const SweepRecipe& sweep, int real_bytes) {
-  const RootTable root(sweep.points);
-  std::string bytes;
-  for (int stage = 0; stage < sweep.stages; ++stage) {
-    const Index done = sweep.done_before(stage);
-    const Index step = sweep.points / (done * sweep.radices[stage]);
-    if (done > 1)
-      bytes += rounded(real_bytes, (sweep.radices[stage] - 1) * done,
-                       [&](Index index) { return root((index / done + 1) * (index % done) * step); });
-  }
-  return bytes;
-}
-
 // Column 2 q of a matrix makes the real part of mode q from a point's two parts, and column 2 q + 1 the imaginary.
 std::string stage_matrices(const SweepRecipe& sweep) {
   std::vector<ComplexHalf> entries(static_cast<std::size_t>(sweep.stages) * kernels::kMatrixEntries, ComplexHalf{});
@@ -99,6 +86,19 @@ std::string chirp_spectrum(Index length, const std::vector<int>& factors, int re
 }
 
 }  // namespace
+
+std::string stage_twiddles(const SweepRecipe& sweep, int real_bytes) {
+  const RootTable root(sweep.points);
+  std::string bytes;
+  for (int stage = 0; stage < sweep.stages; ++stage) {
+    const Index done = sweep.done_before(stage);
+    const Index step = sweep.points / (done * sweep.radices[stage]);
+    if (done > 1)
+      bytes += rounded(real_bytes, (sweep.radices[stage] - 1) * done,
+                       [&](Index index) { return root((index / done + 1) * (index % done) * step); });
+  }
+  return bytes;
+}
 
 template <class Pointer>
 void Tables::append(Pointer& pointer, const std::string& name, const std::function<std::string()>& make) {

@@ -36,6 +36,9 @@ class Tables {
   std::vector<std::function<void(char*)>> pointers_;
 };
 
+// The table that SweepRecipe::twiddles_before describes.
+std::string stage_twiddles(const kernels::SweepRecipe& sweep, int real_bytes);
+
 // Before Tables::add: `distances` has the bytes from this rank's mapped space to each other's, as this rank sees them.
 void aim_at_peers(Pass& pass, const std::vector<Index>& distances);
 

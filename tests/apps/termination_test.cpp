@@ -8,7 +8,7 @@ namespace {
 using Termination = Command;
 
 TEST_F(Termination, NamesTheStageAndLeavesNoTemporaryFile) {
-  succeed(kAlone, "fleetfft generate random in.h5 --shape 251x127x257 --precision f32");
+  succeed(kAlone, "fleetfft generate random in.h5 --shape 251x509x257 --precision f32");
   // The temporary file has bytes from the end of planning, when nearly all of the work is still to come.
   const Outcome outcome = run(kAlone,
                               "fleetfft forward in.h5 out.h5 --backend host & "

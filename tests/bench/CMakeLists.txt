@@ -5,3 +5,11 @@ target_link_libraries(bench_test PRIVATE fleetfft_bench fleetfft_mpi_test nlohma
 add_mpi_suite(bench Bench 4 host cuda_mpi)
 add_mpi_suite(bench RankFigures 4 host cuda_peer cuda_mpi)
 limit_gpu_tests(RankFigures.cuda)
+
+find_library(FFTW_SINGLE_LIBRARY fftw3f REQUIRED)
+find_library(FFTW_DOUBLE_LIBRARY fftw3 REQUIRED)
+add_executable(fftw_comparison fftw_comparison.cpp)
+target_include_directories(fftw_comparison PRIVATE ${FFTW_INCLUDE_DIR})
+target_link_libraries(fftw_comparison PRIVATE fleetfft_test_support ${FFTW_SINGLE_LIBRARY} ${FFTW_DOUBLE_LIBRARY})
+add_test(NAME bench.FftwComparison COMMAND fftw_comparison 12 20 18)
+set_tests_properties(bench.FftwComparison PROPERTIES LABELS cpu)

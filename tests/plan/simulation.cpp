@@ -7,7 +7,6 @@
 
 #include "api/program.hpp"
 #include "fleetfft/half.hpp"
-#include "host/host_passes.hpp"
 #include "plan/box_route.hpp"
 #include "plan/layouts.hpp"
 #include "plan/planner.hpp"
@@ -55,6 +54,7 @@ struct Rank {
   Operand input;
   Operand output;
   Schedule schedule;
+  LauncherMaker executor;
   Bytes workspace = Bytes(schedule.workspace_bytes, kNaN);
   Bytes mapped = Bytes(schedule.mapped_bytes, kNaN);
   std::vector<Index> distances{};
@@ -78,7 +78,7 @@ const Exchange* advance(Rank& rank) {
     tables.add(pass);
     Bytes copy(tables.bytes().begin(), tables.bytes().end());
     tables.point_into(copy.data());
-    make_host_launcher(pass)(bind_arguments(pass, rank.addresses), nullptr);
+    rank.executor(pass)(bind_arguments(pass, rank.addresses), nullptr);
   }
   return nullptr;
 }
@@ -104,15 +104,17 @@ T narrowed(long double value) {
 }
 
 template <class T>
-Field simulate_in(const Job& job, Direction direction, const Field& input) {
+Field simulate_in(const Job& job, Direction direction, const Field& input, LauncherMaker executor) {
   const Problem problem = problem_of(job);
   const Strategy strategy = strategy_for(problem, job.options, job.limits, job.ranks);
   const bool forward = direction == Direction::forward;
   std::vector<Rank> ranks;
   for (int number = 0; number < job.ranks; ++number) {
     const CallerArrays arrays = caller_arrays(problem, strategy.grid, number);
-    ranks.push_back(
-        {{problem, arrays, !forward}, {problem, arrays, forward}, make_schedule(problem, strategy, direction, number)});
+    ranks.push_back({{problem, arrays, !forward},
+                     {problem, arrays, forward},
+                     make_schedule(problem, strategy, direction, number),
+                     executor});
   }
   const auto result_of = [&](Rank& rank) -> Parts& { return problem.in_place ? rank.input.parts : rank.output.parts; };
   for (Rank& rank : ranks) {
@@ -162,10 +164,10 @@ Problem problem_of(const Job& job) {
   return problem;
 }
 
-Field simulate(const Job& job, Direction direction, const Field& input) {
-  if (job.precision == Precision::f16) return simulate_in<Half>(job, direction, input);
-  return job.precision == Precision::f32 ? simulate_in<float>(job, direction, input)
-                                         : simulate_in<double>(job, direction, input);
+Field simulate(const Job& job, Direction direction, const Field& input, LauncherMaker executor) {
+  if (job.precision == Precision::f16) return simulate_in<Half>(job, direction, input, executor);
+  return job.precision == Precision::f32 ? simulate_in<float>(job, direction, input, executor)
+                                         : simulate_in<double>(job, direction, input, executor);
 }
 
 }  // namespace fleetfft::test

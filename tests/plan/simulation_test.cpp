@@ -4,6 +4,9 @@
 
 #include <numeric>
 
+#include "host/host_passes.hpp"
+#include "host/lane_passes.hpp"
+#include "kernels/butterfly.cuh"
 #include "tests/support/reference.hpp"
 
 namespace fleetfft::test {
@@ -21,12 +24,13 @@ void expect_matches_reference(const Job& job) {
       options.narrow_wire ? (job.precision == Precision::f32 ? 8e-3 : 2e-6) : tolerance(job.precision, shape, options);
   const Field field = random_field(shape, job.domain, 1, job.precision);
   const Field spectrum = reference_forward(field, job.domain, options);
-  EXPECT_LE(relative_error(simulate(job, Direction::forward, field), spectrum), most_error);
-
   const Field not_hermitian = random_field(spectrum.shape, spectrum_domain(job.domain, options), 2, job.precision);
-  EXPECT_LE(relative_error(simulate(job, Direction::inverse, not_hermitian),
-                           reference_inverse(not_hermitian, shape, job.domain, options)),
-            most_error);
+  const Field inverse = reference_inverse(not_hermitian, shape, job.domain, options);
+  for (const LauncherMaker executor : {make_block_launcher, make_lane_launcher}) {
+    SCOPED_TRACE(executor == make_block_launcher ? "in the GPU's blocks" : "in the CPU's lanes");
+    EXPECT_LE(relative_error(simulate(job, Direction::forward, field, executor), spectrum), most_error);
+    EXPECT_LE(relative_error(simulate(job, Direction::inverse, not_hermitian, executor), inverse), most_error);
+  }
 }
 
 TEST(Simulation, RandomJobsWithEveryFeatureMatchTheReference) {
@@ -92,6 +96,18 @@ TEST(Simulation, EverySmoothLengthMatchesAsRowsAndAsColumns) {
       for (const Precision precision : {Precision::f32, Precision::f64}) {
         expect_matches_reference({{3, length}, domain, precision, {.axes = {1}}});
         expect_matches_reference({{length, 3}, domain, precision, {.axes = {0}}});
+      }
+    }
+  }
+}
+
+// The count of lines chooses among the CPU's instruction sets. The last count leaves a bundle with spare lanes.
+TEST(Simulation, EveryRadixMatchesAtEveryWidthOfSimd) {
+  for (Index length = 2; length <= kernels::kLargestRadix && !HasFailure(); ++length) {
+    for (const Index lines : {2, 4, 8, 37}) {
+      for (const Precision precision : {Precision::f32, Precision::f64}) {
+        expect_matches_reference({{lines, length}, Domain::complex, precision, {.axes = {1}}});
+        expect_matches_reference({{2 * length, lines}, Domain::real, precision, {.axes = {0}}});
       }
     }
   }

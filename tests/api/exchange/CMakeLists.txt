@@ -5,7 +5,7 @@ if(FLEETFFT_CUDA)
   target_sources(exchange_test PRIVATE pointers_test.cpp)
 endif()
 
-add_mpi_suite(exchange Mixes 8 host cuda_nccl cuda_peer cuda_mpi)
+add_mpi_suite(exchange Mixes 8 host host_blocks cuda_nccl cuda_peer cuda_mpi)
 add_mpi_suite(exchange Boxes 4 cuda_nccl cuda_peer)
 add_mpi_suite(exchange Boxes 7 host)
 add_mpi_suite(exchange CufftEngine 4 host cuda_nccl cuda_peer cuda_mpi)

@@ -3,10 +3,10 @@ add_library(fleetfft_mpi_test STATIC
 target_compile_definitions(fleetfft_mpi_test PUBLIC FLEETFFT_SANITIZED=$<BOOL:${FLEETFFT_SANITIZE}>)
 target_link_libraries(fleetfft_mpi_test PUBLIC fleetfft_test_support GTest::gmock)
 
-# Tests for the host target never see a GPU, so they run alike on every machine.
+# Tests for the host's targets never see a GPU, so they run alike on every machine.
 function(label_for_target name target)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
-  if(target STREQUAL "host")
+  if(target MATCHES "^host")
     set_tests_properties(${name} PROPERTIES LABELS cpu ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
   endif()
 endfunction()

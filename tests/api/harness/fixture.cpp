@@ -6,6 +6,10 @@
 #include <cstdlib>
 #include <map>
 
+#include "host/host_device.hpp"
+#include "host/host_passes.hpp"
+#include "host/lane_passes.hpp"
+
 #ifdef FLEETFFT_CUDA
 #include <cuda_runtime_api.h>
 #endif
@@ -13,6 +17,7 @@
 namespace fleetfft::test {
 
 void ApiTest::SetUp() {
+  set_host_executor(GetParam().runs_blocks ? make_block_launcher : make_lane_launcher);
   if (on_gpu() && !has_gpu()) GTEST_SKIP() << "needs a GPU";
 }
 

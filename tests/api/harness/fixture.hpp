@@ -17,10 +17,12 @@ struct Target {
   const char* name;
   Backend backend;
   Transport transport;
+  bool runs_blocks = false;  // the CPU takes the GPU's tiles and threads, not its own
 };
 inline std::ostream& operator<<(std::ostream& stream, const Target& target) { return stream << target.name; }
 
 inline constexpr Target kTargets[] = {{"host", Backend::host, Transport::mpi},
+                                      {"host_blocks", Backend::host, Transport::mpi, true},
                                       {"cuda_nccl", Backend::cuda, Transport::nccl},
                                       {"cuda_mpi", Backend::cuda, Transport::mpi},
                                       {"cuda_peer", Backend::cuda, Transport::peer}};

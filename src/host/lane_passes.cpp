@@ -1,0 +1,127 @@
+#include "host/lane_passes.hpp"
+
+#include <algorithm>
+
+#include "host/host_passes.hpp"
+#include "host/lane_tiles.hpp"
+#include "host/line_mixer.hpp"
+
+namespace fleetfft {
+namespace {
+
+using kernels::Complex;
+using kernels::kIn;
+using kernels::PassArguments;
+
+template <class T>
+class LanePass {
+ public:
+  explicit LanePass(const Pass& pass)
+      : recipe_(pass.recipe), mix_(pass.mix), points_(points_a_line(recipe_)), chunk_(chunk_points(recipe_)) {
+    const kernels::MixRecipe& mix = recipe_.mix;
+    for (int index = 0; index < (mix.outputs == 0 ? 1 : recipe_.sweep_count); ++index)
+      sweeps_.emplace_back(pass, index);
+    if (!recipe_.is_joint()) return;
+    places_.resize(std::min(sweeps_.front().most_lines(), sweeps_.back().most_lines()));
+    chip_.resize(std::max(mix.inputs, mix.outputs) * places_.size() * chunk_);
+  }
+
+  void operator()(const PassArguments& arguments, Stream /*stream*/) {
+    if (recipe_.is_joint()) return run_joint(arguments);
+    if (recipe_.is_interleaved()) return run_groups(arguments);
+    run_lines(0, arguments, 0, arguments.sweeps[0].lines, {});
+  }
+
+ private:
+  using Work = typename LaneTiles<T>::Work;
+
+  template <class Body>
+  void each_tile(unsigned begin, unsigned end, unsigned most_lines, Body body) const {
+    for (unsigned line = begin; line < end; line += most_lines)
+      for (Index point = 0; point < points_; point += chunk_)
+        body(Work{line, static_cast<int>(std::min(most_lines, end - line)), static_cast<int>(point), {}, nullptr});
+  }
+
+  void run_lines(int sweep, const PassArguments& arguments, unsigned begin, unsigned end,
+                 std::array<unsigned, 2> shifts) {
+    each_tile(begin, end, sweeps_[sweep].most_lines(), [&](Work work) {
+      work.shifts = shifts;
+      sweeps_[sweep].run(arguments, work);
+    });
+  }
+
+  // The second sweep takes each group of planes straight after the first, so one slot of a ring is enough.
+  void run_groups(const PassArguments& arguments) {
+    for (unsigned group = 0; group < arguments.order.groups; ++group) {
+      for (const int sweep : {0, 1}) {
+        const unsigned lines = arguments.order.group_lines[sweep];
+        const unsigned begin = group * lines;
+        std::array<unsigned, 2> shifts{};
+        if (recipe_.ring != 0) shifts[1 - sweep] = 0U - begin;
+        run_lines(sweep, arguments, begin, begin + std::min(lines, arguments.sweeps[sweep].lines - begin), shifts);
+      }
+    }
+  }
+
+  Complex<T>* chip_of(int field) { return &chip_[field * places_.size() * chunk_]; }
+
+  void run_joint(const PassArguments& arguments) {
+    const unsigned field_lines = arguments.sweeps[0].lines;
+    each_tile(0, field_lines, places_.size(), [&](Work work) {
+      const auto run_fields = [&](LaneTiles<T>& sweep, int fields) {
+        for (int field = 0; field < fields; ++field) {
+          work.shifts.fill(field * field_lines);
+          work.chip = chip_of(field);
+          sweep.run(arguments, work);
+        }
+      };
+      run_fields(sweeps_.front(), recipe_.mix.inputs);
+      mix(arguments, work);
+      run_fields(sweeps_.back(), recipe_.mix.outputs);
+    });
+  }
+
+  void mix(const PassArguments& arguments, const Work& work) {
+    const kernels::MixRecipe& mixing = recipe_.mix;
+    const LineMixer<T> mixer({{recipe_.sweeps[0]}, nullptr, mixing, arguments.mix, mix_.get()}, work.first_line,
+                             std::span(places_).first(work.lines));
+    const std::size_t field_stride = places_.size() * chunk_;
+    const int count = std::min(chunk_, points_ - work.first_point);
+    Complex<T> in[kernels::kMaxFields] = {};
+    Complex<T> out[kernels::kMaxFields] = {};
+    for (int line = 0; line < work.lines; ++line) {
+      for (int point = 0; point < count; ++point) {
+        Complex<T>* const values = &chip_[line * chunk_ + point];
+        for (int field = 0; field < mixing.inputs; ++field) in[field] = values[field * field_stride];
+        mixer.apply(line, work.first_point + point, in, out);
+        for (int field = 0; field < mixing.outputs; ++field) values[field * field_stride] = out[field];
+      }
+    }
+  }
+
+  kernels::PassRecipe recipe_;
+  std::shared_ptr<const Mix> mix_;
+  int points_;
+  int chunk_;
+  std::vector<LaneTiles<T>> sweeps_;
+  std::vector<kernels::Place> places_;  // of a joint's lines
+  std::vector<Complex<T>> chip_;        // its values, by field, line and point
+};
+
+// The fold of a long line pairs points from both ends of it, which no tile holds.
+bool is_lone_fold(const kernels::SweepRecipe& sweep) {
+  return sweep.operation == kernels::Operation::pointwise && sweep.ports[kIn].fold != kernels::Fold::none;
+}
+
+}  // namespace
+
+Launcher make_lane_launcher(const Pass& pass) {
+  const kernels::PassRecipe& recipe = pass.recipe;
+  const bool suits_lanes =
+      recipe.is_joint() || recipe.is_interleaved() || (recipe.sweep_count == 1 && !is_lone_fold(recipe.sweeps[0]));
+  if (!suits_lanes) return make_block_launcher(pass);
+  if (recipe.real_bytes == sizeof(float)) return LanePass<float>(pass);
+  return LanePass<double>(pass);
+}
+
+}  // namespace fleetfft

@@ -1,0 +1,197 @@
+#include "host/lane_tiles.hpp"
+
+#include <algorithm>
+
+#include "host/line_mixer.hpp"
+#include "kernels/butterfly.cuh"
+#include "kernels/folds.cuh"
+#include "plan/tables.hpp"
+#include "plan/tile_layout.hpp"
+
+namespace fleetfft {
+namespace {
+
+using kernels::divide_up;
+using kernels::kIn;
+using kernels::kOut;
+using kernels::Line;
+using kernels::Offset;
+using kernels::Side;
+
+// Columns move in runs of this length, if a tile of them then leaves room in the L2 cache.
+constexpr int kRunBytes = 512;
+constexpr int kTileBytes = 256 << 10;
+constexpr int kLeastTileBytes = 8 << 10;
+constexpr int kChunkPoints = 256;
+
+bool copies(const kernels::SweepRecipe& sweep) { return sweep.operation == kernels::Operation::pointwise; }
+
+// With the radices that take the fewest instructions.
+LaneRecipe for_one_thread(const kernels::SweepRecipe& sweep, int real_bytes) {
+  LaneRecipe recipe{sweep};
+  recipe.tensor_cores = 0;
+  if (!copies(sweep))
+    lay_out_tile(recipe, {factorings_of(sweep.points, kernels::kLargestRadix).front().radices}, 1, 1, 2 * real_bytes);
+  for (kernels::PortRecipe& port : recipe.ports) {
+    port.mapping = {};
+    port.staged = port.fold != kernels::Fold::none;
+  }
+  return recipe;
+}
+
+// How many points of a line pass through a port.
+int points_at(const kernels::SweepRecipe& recipe, Side side) {
+  if (recipe.ports[side].fold == kernels::Fold::none) return recipe.points;
+  int last = 0;
+  for (int k = 0; k < recipe.fold_items(side); ++k) {
+    const kernels::FoldStep step = kernels::fold_step(recipe, side, k);
+    const int* const points = side == kIn ? step.from : step.to;
+    last = std::max({last, points[0], recipe.fold_width(side) == 2 ? points[1] : 0});
+  }
+  return last + 1;
+}
+
+// What the GPU holds on chip is ordinary rows of memory here.
+void move_off_chip(kernels::PortRecipe& port) {
+  port.on_chip = 0;
+  port.element = kernels::Element::complex;
+  port.encoding = kernels::Encoding::plain;
+  port.unit_stride = 1;
+}
+
+// Along the fastest loop, every form is linear.
+Line extrapolate(const Line& first, const Line& second, int steps) {
+  const auto form = [&](auto Line::*member) { return first.*member + steps * (second.*member - first.*member); };
+  return {form(&Line::offset), form(&Line::outer), form(&Line::position), form(&Line::turn), form(&Line::filter)};
+}
+
+bool read_the_same_entries(const Line& a, const Line& b) {
+  return a.position == b.position && a.turn == b.turn && a.filter == b.filter;
+}
+
+}  // namespace
+
+int points_a_line(const kernels::PassRecipe& recipe) {
+  if (recipe.is_joint()) return recipe.mix.length;
+  return copies(recipe.sweeps[0]) ? recipe.sweeps[0].length : 1;
+}
+
+int chunk_points(const kernels::PassRecipe& recipe) {
+  return std::ranges::all_of(recipe.sweeps, copies) ? std::min(kChunkPoints, points_a_line(recipe))
+                                                    : points_a_line(recipe);
+}
+
+template <class T>
+LaneTiles<T>::LaneTiles(const Pass& pass, int index)
+    : index_(index),
+      recipe_(for_one_thread(pass.recipe.sweeps[index], sizeof(T))),
+      mixing_(pass.recipe.mix),
+      mix_(pass.mix),
+      simd_(simd_for<T>(pass.arguments.sweeps[index].lines)),
+      chunk_points_(chunk_points(pass.recipe)) {
+  bool has_columns = false;
+  for (const Side side : {kIn, kOut}) {
+    kernels::PortRecipe& port = recipe_.ports[side];
+    has_columns |= pass.recipe.sweeps[index].ports[side].mapping.along_points == 0;
+    point_counts_[side] = copies(recipe_) ? points_a_line(pass.recipe) : points_at(recipe_, side);
+    is_on_chip_[side] = port.on_chip != 0;
+    if (is_on_chip_[side]) move_off_chip(port);
+  }
+
+  // With a point to spare, bundles start in different sets of the caches.
+  const int points =
+      copies(recipe_) ? chunk_points_ : std::max({recipe_.points, point_counts_[kIn], point_counts_[kOut]});
+  const int point_bytes = 2 * simd_.width * static_cast<int>(sizeof(T));
+  const int bundle_bytes = (points + 1) * point_bytes;
+  const int wanted = std::max(has_columns ? kRunBytes / point_bytes : 1, kLeastTileBytes / bundle_bytes);
+  const int bundles = std::max(1, std::min(wanted, kTileBytes / bundle_bytes));
+  bundle_stride_ = bundle_bytes / sizeof(T);
+  bundles_.resize(divide_up<std::size_t>(bundles * bundle_bytes, sizeof(Aligned)));
+  places_.resize(bundles * simd_.width);
+  for (std::vector<Line>& lines : lines_) lines.resize(places_.size());
+  if (copies(recipe_)) return;
+  registers_.resize(divide_up<std::size_t>(recipe_.points_a_thread() * point_bytes, sizeof(Aligned)));
+  const std::string twiddles = stage_twiddles(recipe_, sizeof(T));
+  twiddles_.resize(twiddles.size() / sizeof(twiddles_[0]));
+  std::ranges::copy(twiddles, reinterpret_cast<char*>(twiddles_.data()));
+}
+
+template <class T>
+void LaneTiles<T>::run(const kernels::PassArguments& arguments, const Work& work) {
+  kernels::SweepArguments sweep = arguments.sweeps[index_];
+  sweep.twiddles = twiddles_.data();
+  for (const Side side : {kIn, kOut}) {
+    if (is_on_chip_[side]) sweep.ports[side].base = work.chip;
+    find_lines(sweep, side, work);
+  }
+  const ScalarPorts<T> ports{{{recipe_}, nullptr, mixing_, arguments.mix, mix_.get()}, sweep, {}};
+  move(source_, ports, work);
+  if (!copies(recipe_)) transform(ports, work);
+  move(destination_, ports, work);
+}
+
+// Spare lanes take the last line's entries.
+template <class T>
+void LaneTiles<T>::find_lines(const kernels::SweepArguments& arguments, Side side, const Work& work) {
+  std::vector<Line>& lines = lines_[side];
+  const unsigned period = arguments.loops[recipe_.loops - 1].count.value;
+  for (int line = 0; line < work.lines;) {
+    const unsigned number = work.first_line + line + work.shifts[side];
+    const Line first = kernels::find_line(recipe_, arguments, side, number);
+    const Line second = kernels::find_line(recipe_, arguments, side, number + 1);
+    const int count = static_cast<int>(std::min<unsigned>(work.lines - line, period - number % period));
+    for (int step = 0; step < count; ++step) lines[line++] = extrapolate(first, second, step);
+  }
+  for (int line = 0; is_on_chip_[side] && line < work.lines; ++line)
+    lines[line].offset = Offset{line} * chunk_points_ - work.first_point;
+  std::fill(lines.begin() + work.lines, lines.begin() + kernels::round_up(work.lines, simd_.width),
+            lines[work.lines - 1]);
+}
+
+template <class T>
+template <Side Which>
+void LaneTiles<T>::move(LanePort<T, Which>& port, const ScalarPorts<T>& ports, const Work& work) {
+  const int end =
+      copies(recipe_) ? std::min(work.first_point + chunk_points_, point_counts_[Which]) : point_counts_[Which];
+  port.move(ports, simd_, std::span(lines_[Which]).first(work.lines),
+            {reinterpret_cast<T*>(bundles_.data()), bundle_stride_, simd_.width, work.first_point, end});
+}
+
+template <class T>
+void LaneTiles<T>::transform(const ScalarPorts<T>& ports, const Work& work) {
+  const int width = simd_.width;
+  for (int first = 0; first < work.lines; first += width) {
+    Bundle<T> bundle{reinterpret_cast<T*>(bundles_.data()) + first / width * bundle_stride_,
+                     reinterpret_cast<T*>(registers_.data()),
+                     {},
+                     {},
+                     {}};
+    for (const Side side : {kIn, kOut}) {
+      const Line* const lines = bundle.lines[side] = &lines_[side][first];
+      bundle.lines_are_alike[side] =
+          std::all_of(lines, lines + width, [&](const Line& line) { return read_the_same_entries(line, *lines); });
+    }
+    if (recipe_.mixes == 0) {
+      simd_.transform(recipe_, ports.arguments, bundle);
+      continue;
+    }
+    const int lanes = std::min(width, work.lines - first);
+    const LineMixer<T> mixer(ports, work.first_line + first, std::span(places_).first(lanes));
+    const auto mix_lanes = [&](int point, T* parts) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        const kernels::Complex<T> in{parts[lane], parts[width + lane]};
+        kernels::Complex<T> out[kernels::kMaxFields];
+        mixer.apply(lane, point, &in, out);
+        parts[lane] = out[0].re;
+        parts[width + lane] = out[0].im;
+      }
+    };
+    bundle.mix = std::cref(mix_lanes);
+    simd_.transform(recipe_, ports.arguments, bundle);
+  }
+}
+
+template class LaneTiles<float>;
+template class LaneTiles<double>;
+
+}  // namespace fleetfft

@@ -1,0 +1,99 @@
+#include "host/simd.hpp"
+
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "host/lane_moves.hpp"
+#include "host/lane_sweep.hpp"
+#include "host/lanes.hpp"
+
+// The sanitizers would take minutes to compile all this, so they check the same source in the baseline alone.
+#ifdef __SANITIZE_ADDRESS__
+#define FLATTEN
+#else
+#define FLATTEN [[gnu::flatten]]
+#ifdef __x86_64__
+#define HAS_WIDER_SETS
+#endif
+#endif
+
+namespace fleetfft {
+namespace {
+
+using kernels::kIn;
+using kernels::kOut;
+
+// run<Function> inlines all that the function calls, and so compiles it for one instruction set. Flags on a whole file
+// would also change the inline functions that it shares with the rest of the program.
+struct Baseline {
+  static constexpr int kBytes = 16;
+  template <auto Function, class... Arguments>
+  FLATTEN static void run(Arguments... arguments) {
+    Function(arguments...);
+  }
+};
+
+#ifdef HAS_WIDER_SETS
+struct Avx2 {
+  static constexpr int kBytes = 32;
+  template <auto Function, class... Arguments>
+  FLATTEN [[gnu::target("avx2,fma")]] static void run(Arguments... arguments) {
+    Function(arguments...);
+  }
+};
+
+struct Avx512 {
+  static constexpr int kBytes = kWidestSimdBytes;
+  template <auto Function, class... Arguments>
+  FLATTEN [[gnu::target("avx512f,fma")]] static void run(Arguments... arguments) {
+    Function(arguments...);
+  }
+};
+#endif
+
+template <class Set, class T>
+class Compiled {
+ public:
+  static Simd<T> table() {
+    return {L::kWidth,
+            Set::template run<transform>,
+            {Set::template run<move_columns<L, kIn>>, Set::template run<move_columns<L, kOut>>},
+            {Set::template run<move_rows<L, kIn>>, Set::template run<move_rows<L, kOut>>}};
+  }
+
+ private:
+  using L = Lanes<T, Set::kBytes / sizeof(T)>;
+
+  static void transform(const LaneRecipe& recipe, const kernels::SweepArguments& arguments, const Bundle<T>& bundle) {
+    static constexpr auto kButterflies = []<int... Below>(std::integer_sequence<int, Below...>) {
+      return std::array<Butterfly<L>, sizeof...(Below)>{Set::template run<kernels::butterfly<Below + 1, L>>...};
+    }
+    (std::make_integer_sequence<int, kernels::kLargestRadix>{});
+    transform_bundle<L>(recipe, arguments, bundle, kButterflies.data());
+  }
+};
+
+// Narrowest first.
+template <class T>
+std::vector<Simd<T>> supported_sets() {
+  std::vector sets{Compiled<Baseline, T>::table()};
+#ifdef HAS_WIDER_SETS
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) sets.push_back(Compiled<Avx2, T>::table());
+  if (__builtin_cpu_supports("avx512f")) sets.push_back(Compiled<Avx512, T>::table());
+#endif
+  return sets;
+}
+
+}  // namespace
+
+template <class T>
+Simd<T> simd_for(unsigned lines) {
+  const std::vector<Simd<T>> sets = supported_sets<T>();
+  return *std::find_if(sets.begin(), sets.end() - 1, [&](const Simd<T>& set) { return unsigned(set.width) >= lines; });
+}
+
+template Simd<float> simd_for(unsigned);
+template Simd<double> simd_for(unsigned);
+
+}  // namespace fleetfft
