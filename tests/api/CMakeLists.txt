@@ -12,8 +12,8 @@ target_link_libraries(api_test PRIVATE fleetfft_mpi_test)
 
 # The slowest come first, as ctest starts them in this order.
 add_mpi_suite(api EveryGrid 8 host cuda_nccl cuda_mpi)
-add_mpi_suite(api EveryLength 1 host host_blocks)
-add_mpi_suite(api SampledLengths 1 host host_blocks)
+add_mpi_suite(api EveryLength 1 host)
+add_mpi_suite(api SampledLengths 1 host)
 add_mpi_suite(api LongLines 3 host host_blocks cuda_mpi)
 add_mpi_suite(api LongRealLines 2 host host_blocks cuda_mpi)
 add_mpi_suite(api SharedPasses 2 host host_blocks cuda_mpi)

@@ -2,15 +2,23 @@
 #include <cmath>
 #include <random>
 
+#include "host/host_device.hpp"
+#include "host/host_passes.hpp"
+#include "host/lane_passes.hpp"
 #include "tests/api/harness/fixture.hpp"
 
 namespace fleetfft::test {
 namespace {
 
+// Both executors run here, not as two targets, since the reference and the planning take most of the time.
 void expect_both_precisions_match(MPI_Comm group, Spec spec, const Example& example) {
   for (const Precision precision : {Precision::f32, Precision::f64}) {
     spec.precision = precision;
-    Runner(group, spec).expect_matches(example);
+    for (const LauncherMaker executor : {make_block_launcher, make_lane_launcher}) {
+      SCOPED_TRACE(executor == make_block_launcher ? "in the GPU's blocks" : "in the CPU's lanes");
+      set_host_executor(executor);
+      Runner(group, spec).expect_matches(example);
+    }
   }
 }
 
