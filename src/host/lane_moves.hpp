@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 #include "host/simd.hpp"
 
@@ -47,13 +48,19 @@ void move_rows(const Rows<typename L::Scalar>& given) {
   const auto [memory, are_complex, count, points, factor] = given;
   const L scale = factor;
   const int step = are_complex ? 1 : 2;
+  // Rows are too short for the hardware to prefetch. The next bundle's most likely follow at the same pitch.
+  const std::uintptr_t ahead =
+      (reinterpret_cast<std::uintptr_t>(memory[1]) - reinterpret_cast<std::uintptr_t>(memory[0])) * L::kWidth;
   for (int next = 0; next < count; next += L::kWidth) {
     const int first = std::min(next, count - L::kWidth);
     L* const values = reinterpret_cast<L*>(points) + first * step;
     L square[L::kWidth];
     UNROLL_ON_BOTH
-    for (int row = 0; row < L::kWidth; ++row)
+    for (int row = 0; row < L::kWidth; ++row) {
+      __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(memory[row] + first) + ahead),
+                         Which == kernels::kOut, 2);
       square[row] = Which == kernels::kIn ? L::load(memory[row] + first) : values[row * step] * scale;
+    }
     L::transpose(square);
     UNROLL_ON_BOTH
     for (int row = 0; row < L::kWidth; ++row) {

@@ -174,7 +174,7 @@ struct Mixer : Block {
     UNROLL
     for (int index = 0; index < mixing.term_count; ++index) {
       const MixTerm term = mixing.terms[index];
-      const auto weight = static_cast<T>(__builtin_bit_cast(double, term.weight));
+      const auto weight = static_cast<T>(__builtin_bit_cast(double, mixing.terms[index].weight));
       out[term.output] = out[term.output] + in[term.left] * in[term.right] * weight;
     }
   }

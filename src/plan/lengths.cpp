@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "kernels/base.cuh"
 #include "plan/radices.hpp"
@@ -26,6 +27,14 @@ bool is_seven_smooth(Index length) {
   for (const int prime : {2, 3, 5, 7})
     while (length % prime == 0) length /= prime;
   return length == 1;
+}
+
+// For each point. Every choice of a convolution's length asks about the same dozens of lengths.
+double least_instructions(int points, int most_points_a_thread) {
+  thread_local std::map<std::pair<int, int>, double> known;
+  double& least = known[{points, most_points_a_thread}];
+  if (least == 0) least = factorings_of(points, most_points_a_thread).front().instructions;
+  return least;
 }
 
 // Keeps the cheapest factors that it is offered.
@@ -78,7 +87,7 @@ std::vector<int> LineRoom::convolution_factors(Index least) const {
        length += step) {
     if (!is_seven_smooth(length)) continue;
     const int points = static_cast<int>(length);
-    cheapest.offer({points}, points * factorings_of(points, most_points_a_thread_).front().instructions);
+    cheapest.offer({points}, points * least_instructions(points, most_points_a_thread_));
   }
   return cheapest.factors.empty() ? long_convolution_factors(least) : cheapest.factors;
 }
@@ -97,7 +106,7 @@ std::vector<int> LineRoom::long_convolution_factors(Index least) const {
   for (Index inner = innermost; inner >= 2 && (inner >= fast / 4 || cheapest.factors.empty()); inner /= 2) {
     const auto outer = static_cast<int>(next_seven_smooth(std::max<Index>(2, divide_up(least, inner))));
     if (outer > fast && inner != innermost) break;
-    const auto instructions = [&](int points) { return factorings_of(points, most_points_a_thread_)[0].instructions; };
+    const auto instructions = [&](int points) { return least_instructions(points, most_points_a_thread_); };
     cheapest.offer({outer, static_cast<int>(inner)},
                    static_cast<double>(outer * inner) *
                        (tuning::kPassInstructions + instructions(outer) + instructions(static_cast<int>(inner))));
@@ -110,7 +119,7 @@ std::vector<int> LineRoom::block_factors(Index outputs, Index overlap) const {
   for (int block = 16; block <= longest_alone_; block *= 2) {
     if (block <= overlap) continue;
     const Index blocks = divide_up(outputs, block - overlap);
-    const double instructions = 2 * factorings_of(block, most_points_a_thread_).front().instructions;
+    const double instructions = 2 * least_instructions(block, most_points_a_thread_);
     cheapest.offer({block}, static_cast<double>(blocks * block) * (instructions + tuning::kPassInstructions));
   }
   constexpr double kLongCost = 6 * tuning::kPassInstructions;  // three passes, and a filter's spectrum as long
