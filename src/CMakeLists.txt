@@ -24,6 +24,7 @@ add_library(fleetfft STATIC
   host/lane_tiles.cpp
   host/simd.cpp
   plan/box_route.cpp
+  plan/bricks.cpp
   plan/chains.cpp
   plan/filtering.cpp
   plan/joints.cpp
@@ -33,7 +34,8 @@ add_library(fleetfft STATIC
   plan/loops.cpp
   plan/lowering.cpp
   plan/mix.cpp
-  plan/mix_lowering.cpp
+  plan/joint_lowering.cpp
+  plan/nyquist.cpp
   plan/pipeline.cpp
   plan/planes.cpp
   plan/planner.cpp

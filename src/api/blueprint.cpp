@@ -1,6 +1,7 @@
 #include "api/blueprint.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "plan/layouts.hpp"
 #include "support/fail.hpp"
@@ -46,8 +47,13 @@ bool includes(Directions directions, Direction direction) {
 }
 
 Blueprint::Blueprint(const Problem& problem, const Options& options, const DeviceLimits& limits, int ranks, int rank) {
-  const Strategy strategy = strategy_for(problem, options, limits, ranks);
+  Strategy strategy = strategy_for(problem, options, limits, ranks);
   const CallerArrays arrays = caller_arrays(problem, strategy.grid, rank);
+  total_bytes = arrays.field.bytes * (problem.field.split ? 2 : 1) +
+                (problem.in_place ? 0 : arrays.spectrum.bytes * (problem.spectrum.split ? 2 : 1));
+  if (options.directions != Directions::forward && !problem.overwrite_input)
+    strategy.spare_bytes = options.memory_limit == 0 ? std::numeric_limits<Index>::max()
+                                                     : static_cast<Index>(options.memory_limit - total_bytes);
   description = {.grid = strategy.grid,
                  .field = public_layout(problem, arrays.field, false),
                  .spectrum = public_layout(problem, arrays.spectrum, true),
@@ -66,15 +72,14 @@ Blueprint::Blueprint(const Problem& problem, const Options& options, const Devic
     description.mapped_bytes = std::max<std::size_t>(description.mapped_bytes, schedule.mapped_bytes);
     description.traffic = schedule.traffic;
   }
-  total_bytes = description.field_bytes * (problem.field.split ? 2 : 1) +
-                (problem.in_place ? 0 : description.spectrum_bytes * (problem.spectrum.split ? 2 : 1)) +
-                description.workspace_bytes + description.mapped_bytes;
+  total_bytes += description.workspace_bytes + description.mapped_bytes;
 }
 
 void fail_for_memory(const ProblemOn& problem_on, Options options, const DeviceLimits& limits, int ranks,
                      std::size_t needed, std::size_t capacity) {
   constexpr int kMostRanks = 1 << 16;
   options.grid = {};
+  options.memory_limit = capacity;
   options.field = options.spectrum = {};
   int enough = ranks + 1;
   while (enough <= kMostRanks && !fits(problem_on, options, limits, enough, capacity)) enough += 1 + enough / 32;

@@ -14,7 +14,7 @@ Domain domain_of(const LocalArray& array) { return array.real ? Domain::real : D
 
 std::size_t result_count(const Stage& stage) {
   const Mix& mix = *stage.mix;
-  return mix.removes_mean ? 2 * stage.before.problem.shape[0] : mix.shells() * mix.copies * kernels::kShellSums;
+  return mix.recipe.records != 0 ? 2 * stage.before.problem.shape[0] : mix.shells() * mix.copies * kernels::kShellSums;
 }
 
 }  // namespace
@@ -119,7 +119,7 @@ std::vector<double> Operator::summed_results(Stream stream) {
 
 std::vector<std::complex<double>> Operator::removed_means(Stream stream) {
   const Stage* stage = open().problem.pipeline->reporting_stage();
-  if (stage == nullptr || !stage->mix->removes_mean) return {};
+  if (stage == nullptr || stage->mix->recipe.records == 0) return {};
   const Problem& problem = stage->before.problem;
   double scale = problem.amplitude_scale();
   for (const std::optional<Kind>& kind : problem.kinds)

@@ -131,12 +131,13 @@ Options Plan::Implementation::settled(Options wanted) const {
   return wanted;
 }
 
-Blueprint Plan::Implementation::checked_blueprint(const Options& tried) const {
+Blueprint Plan::Implementation::checked_blueprint(Options tried) const {
   Blueprint made;
   communicator.agree([&] {
     const DeviceLimits limits = placement.device->limits();
     std::size_t capacity = placement.device->capacity(placement.sharers);
     if (tried.memory_limit != 0) capacity = std::min(capacity, tried.memory_limit);
+    tried.memory_limit = capacity;
     // The arrays alone may be too large even to plan for.
     std::size_t needed = caller_arrays(problem, tried.grid, communicator.rank()).spectrum.bytes;
     if (needed / 16 <= capacity) {

@@ -48,7 +48,7 @@ class Plan::Implementation {
   std::unique_ptr<Watchdog> watch_planning(double deadline_seconds) const;
   void allocate_workspace();
   Options settled(Options wanted) const;
-  Blueprint checked_blueprint(const Options& tried) const;
+  Blueprint checked_blueprint(Options tried) const;
   void check_code() const;
   void check_buffers(Operand<const void> field, Operand<const void> spectrum) const;
 

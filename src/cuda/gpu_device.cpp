@@ -103,9 +103,10 @@ GpuDevice::GpuDevice() {
 }
 
 DeviceLimits GpuDevice::limits() const {
-  return {properties_.l2CacheSize, properties_.multiProcessorCount,
-          static_cast<int>(properties_.sharedMemPerBlockOptin),
-          static_cast<int>(properties_.sharedMemPerMultiprocessor)};
+  constexpr int kPortableCluster = 8;
+  return {
+      properties_.l2CacheSize, properties_.multiProcessorCount, static_cast<int>(properties_.sharedMemPerBlockOptin),
+      static_cast<int>(properties_.sharedMemPerMultiprocessor), properties_.clusterLaunch != 0 ? kPortableCluster : 1};
 }
 
 std::size_t GpuDevice::free_bytes() const {
@@ -185,13 +186,18 @@ Launcher GpuDevice::make_launcher(cudaKernel_t kernel, const kernels::PassRecipe
     return sweep.operation == kernels::Operation::convolve && sweep.mixes == 0;
   };
   const bool starts_early = properties_.major >= 9 && std::none_of(recipe.sweeps, recipe.sweeps + 2, convolves);
-  return [=, threads = recipe.threads, context = context_](const kernels::PassArguments& arguments, Stream stream) {
+  std::vector<cudaLaunchAttribute> attributes;
+  if (starts_early)
+    attributes.emplace_back(cudaLaunchAttribute{cudaLaunchAttributeProgrammaticStreamSerialization, {}, {}})
+        .val.programmaticStreamSerializationAllowed = 1;
+  if (recipe.cluster > 1)
+    attributes.emplace_back(cudaLaunchAttribute{cudaLaunchAttributeClusterDimension, {}, {}}).val.clusterDim = {
+        static_cast<unsigned>(recipe.cluster), 1, 1};
+  return [=, threads = recipe.threads, context = context_](const kernels::PassArguments& arguments,
+                                                           Stream stream) mutable {
     const ContextScope scope(context);
-    cudaLaunchAttribute early{};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t launch{arguments.tiles, dim3(threads), static_cast<std::size_t>(shared_bytes),
-                                    stream,          &early,        starts_early ? 1U : 0U};
+    const cudaLaunchConfig_t launch{arguments.tiles, dim3(threads),     static_cast<std::size_t>(shared_bytes),
+                                    stream,          attributes.data(), static_cast<unsigned>(attributes.size())};
     void* parameter = const_cast<kernels::PassArguments*>(&arguments);
     check_cuda(cudaLaunchKernelExC(&launch, kernel, &parameter), "cudaLaunchKernelExC");
   };

@@ -47,7 +47,8 @@ class HostDevice final : public Device {
     gethostname(host, sizeof host - 1);
     return host;
   }
-  DeviceLimits limits() const override { return {}; }
+  // The CPU's own tiles gain nothing from bricks.
+  DeviceLimits limits() const override { return executor == make_lane_launcher ? DeviceLimits{.cluster_blocks = 0} : DeviceLimits{}; }
   std::size_t capacity(int sharers) const override {
     return free_bytes() / sharers + read_kibibytes("/proc/self/status", "VmRSS:");
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "host/machine.hpp"
+#include "kernels/brick.cuh"
 #include "kernels/joint.cuh"
 #include "kernels/pass.cuh"
 #include "support/fail.hpp"
@@ -29,6 +30,12 @@ struct HostBlock : ScalarMachine<T> {
 
   Complex<T>* registers;
   std::size_t registers_a_thread;
+  // The blocks of a cluster take turns, so each has a second shared memory for what it receives.
+  Complex<T>* cluster = this->shared;
+  std::size_t values_a_block = 0;
+
+  Complex<T>* handed_over() const { return cluster; }
+  void write_to_block(unsigned block, unsigned index, Complex<T> value) const { cluster[block * values_a_block + index] = value; }
 
   template <class Body>
   void each_thread(unsigned count, Body body) const {
@@ -74,12 +81,17 @@ class HostPass {
         mix_(pass.mix),
         registers_a_thread_(std::max(recipe_.points_a_thread(0), recipe_.points_a_thread(1))),
         shared_(recipe_.shared_bytes() / sizeof(Complex<T>)),
+        bricks_(shared_.size() * recipe_.cluster),
         registers_(registers_a_thread_ * recipe_.threads) {}
 
   void operator()(const kernels::PassArguments& arguments, Stream /*stream*/) {
     if (recipe_.sweep_count == 1) {
       for (unsigned ticket = 0; ticket < arguments.tiles; ++ticket)
         run(0, arguments, kernels::lone_tile(recipe_.sweeps[0], arguments.sweeps[0], ticket));
+      return;
+    }
+    if (recipe_.cluster != 0) {
+      for (unsigned ticket = 0; ticket < arguments.tiles; ticket += recipe_.cluster) run_brick(arguments, ticket);
       return;
     }
     if (recipe_.is_joint()) {
@@ -104,6 +116,18 @@ class HostPass {
             registers_a_thread_};
   }
 
+  void run_brick(const kernels::PassArguments& arguments, unsigned ticket) {
+    HostBlock<T> first = block_for(0, arguments);
+    HostBlock<T> second = block_for(1, arguments);
+    first.cluster = bricks_.data();
+    first.values_a_block = shared_.size();
+    for (int block = 0; block < recipe_.cluster; ++block) kernels::run_brick_sweep<0>(recipe_, first, arguments, ticket + block);
+    for (int block = 0; block < recipe_.cluster; ++block) {
+      second.shared = &bricks_[block * shared_.size()];
+      kernels::run_brick_sweep<1>(recipe_, second, arguments, ticket + block);
+    }
+  }
+
   void run(int sweep, const kernels::PassArguments& arguments, const kernels::Tile& tile) {
     kernels::sweep_of(block_for(sweep, arguments), arguments.sweeps[sweep], tile).run();
   }
@@ -112,6 +136,7 @@ class HostPass {
   std::shared_ptr<const Mix> mix_;
   std::size_t registers_a_thread_;
   std::vector<Complex<T>> shared_;
+  std::vector<Complex<T>> bricks_;
   std::vector<Complex<T>> registers_;
 };
 

@@ -4,7 +4,6 @@
 
 #include "host/host_passes.hpp"
 #include "host/lane_tiles.hpp"
-#include "host/line_mixer.hpp"
 
 namespace fleetfft {
 namespace {
@@ -22,8 +21,8 @@ class LanePass {
     for (int index = 0; index < (mix.outputs == 0 ? 1 : recipe_.sweep_count); ++index)
       sweeps_.emplace_back(pass, index);
     if (!recipe_.is_joint()) return;
-    places_.resize(std::min(sweeps_.front().most_lines(), sweeps_.back().most_lines()));
-    chip_.resize(std::max(mix.inputs, mix.outputs) * places_.size() * chunk_);
+    joint_lines_ = std::min(sweeps_.front().most_lines(), sweeps_.back().most_lines());
+    chip_.resize(std::max(mix.inputs, mix.outputs) * joint_lines_ * chunk_);
   }
 
   void operator()(const PassArguments& arguments, Stream /*stream*/) {
@@ -36,15 +35,19 @@ class LanePass {
   using Work = typename LaneTiles<T>::Work;
 
   template <class Body>
-  void each_tile(unsigned begin, unsigned end, unsigned most_lines, Body body) const {
-    for (unsigned line = begin; line < end; line += most_lines)
-      for (Index point = 0; point < points_; point += chunk_)
-        body(Work{line, static_cast<int>(std::min(most_lines, end - line)), static_cast<int>(point), {}, nullptr});
+  void each_tile(const kernels::SweepArguments& sweep, unsigned begin, unsigned end, unsigned most_lines, Body body) const {
+    const bool is_padded = sweep.row_lines != 0;
+    for (unsigned row = begin; row < end; row += is_padded ? sweep.padded_row.value : end - begin) {
+      const unsigned row_end = is_padded ? row + sweep.row_lines : end;
+      for (unsigned line = row; line < row_end; line += most_lines)
+        for (Index point = 0; point < points_; point += chunk_)
+          body(Work{line, static_cast<int>(std::min(most_lines, row_end - line)), static_cast<int>(point), {}, nullptr});
+    }
   }
 
   void run_lines(int sweep, const PassArguments& arguments, unsigned begin, unsigned end,
                  std::array<unsigned, 2> shifts) {
-    each_tile(begin, end, sweeps_[sweep].most_lines(), [&](Work work) {
+    each_tile(arguments.sweeps[sweep], begin, end, sweeps_[sweep].most_lines(), [&](Work work) {
       work.shifts = shifts;
       sweeps_[sweep].run(arguments, work);
     });
@@ -63,11 +66,11 @@ class LanePass {
     }
   }
 
-  Complex<T>* chip_of(int field) { return &chip_[field * places_.size() * chunk_]; }
+  Complex<T>* chip_of(int field) { return &chip_[field * joint_lines_ * chunk_]; }
 
   void run_joint(const PassArguments& arguments) {
     const unsigned field_lines = arguments.sweeps[0].lines;
-    each_tile(0, field_lines, places_.size(), [&](Work work) {
+    each_tile(arguments.sweeps[0], 0, field_lines, joint_lines_, [&](Work work) {
       const auto run_fields = [&](LaneTiles<T>& sweep, int fields) {
         for (int field = 0; field < fields; ++field) {
           work.shifts.fill(field * field_lines);
@@ -83,17 +86,17 @@ class LanePass {
 
   void mix(const PassArguments& arguments, const Work& work) {
     const kernels::MixRecipe& mixing = recipe_.mix;
-    const LineMixer<T> mixer({{recipe_.sweeps[0]}, nullptr, mixing, arguments.mix, mix_.get()}, work.first_line,
-                             std::span(places_).first(work.lines));
-    const std::size_t field_stride = places_.size() * chunk_;
+    const kernels::Mixer<ScalarMachine<T>> mixer{{{recipe_.sweeps[0]}, nullptr, mixing, arguments.mix, mix_.get()}};
+    const std::size_t field_stride = joint_lines_ * chunk_;
     const int count = std::min(chunk_, points_ - work.first_point);
     Complex<T> in[kernels::kMaxFields] = {};
     Complex<T> out[kernels::kMaxFields] = {};
     for (int line = 0; line < work.lines; ++line) {
+      const kernels::MixLine<T> terms = mixer.line_numbered(work.first_line + line);
       for (int point = 0; point < count; ++point) {
         Complex<T>* const values = &chip_[line * chunk_ + point];
         for (int field = 0; field < mixing.inputs; ++field) in[field] = values[field * field_stride];
-        mixer.apply(line, work.first_point + point, in, out);
+        mixer.apply(terms, work.first_point + point, 0, in, out);
         for (int field = 0; field < mixing.outputs; ++field) values[field * field_stride] = out[field];
       }
     }
@@ -104,8 +107,8 @@ class LanePass {
   int points_;
   int chunk_;
   std::vector<LaneTiles<T>> sweeps_;
-  std::vector<kernels::Place> places_;  // of a joint's lines
-  std::vector<Complex<T>> chip_;        // its values, by field, line and point
+  std::size_t joint_lines_ = 0;
+  std::vector<Complex<T>> chip_;        // their values, by field, line and point
 };
 
 // The fold of a long line pairs points from both ends of it, which no tile holds.

@@ -108,7 +108,7 @@ template <class T, Side Which>
 void LanePort<T, Which>::find_runs(const ScalarPorts<T>& ports, int begin, int end) {
   const kernels::PortRecipe& port = ports.recipe.ports[Which];
   const bool has_pieces_along = port.pieces != 0 && port.point_step != 0;
-  const bool has_edges = has_pieces_along || (port.window | port.band | port.nyquist) != 0;
+  const bool has_edges = has_pieces_along || (port.window | port.band | port.nyquist | port.last_apart) != 0;
   const bool differs_by_line = port.shifted != 0 && has_edges;
   const bool is_plain = !differs_by_line && port.encoding == kernels::Encoding::plain &&
                         (port.wraps | port.hop | port.half_spectrum) == 0;
@@ -118,7 +118,7 @@ void LanePort<T, Which>::find_runs(const ScalarPorts<T>& ports, int begin, int e
   const auto zone_of = [&](int point) {
     const int at = ports.template position<Which>(Line{}, point, 0);
     if (!ports.template in_window<Which>(Line{}, point, 0)) return std::tuple(Treatment::absent, false, 0U);
-    if (ports.template is_split_nyquist<Which>(at)) return std::tuple(Treatment::by_ports, false, 0U);
+    if (ports.template is_split_nyquist<Which>(at) || (port.last_apart != 0 && at == port.length - 1)) return std::tuple(Treatment::by_ports, false, 0U);
     const bool crosses = at >= port.band;
     const int stored_at = ports.template position<Which>(ports.template across_gap<Which>(Line{}, crosses), point, 0);
     return std::tuple(Treatment::plain, crosses, has_pieces_along ? ports.template owner_of<Which>(stored_at) : 0U);

@@ -65,11 +65,11 @@ template <class L>
 struct kernels::Mixer<LaneBlock<L>> {
   const LaneMachine<L>& machine;
 
-  static int place_of(unsigned /*number*/, int point) { return point; }
-  void apply(int point, const Complex<L>* in, Complex<L>* out) const {
+  static int line_numbered(unsigned /*number*/) { return 0; }
+  void apply(int /*line*/, int base, int step, const Complex<L>* in, Complex<L>* out) const {
     using Scalar = typename L::Scalar;
     out[0] = in[0];
-    machine.bundle.mix(point, reinterpret_cast<Scalar*>(out));
+    machine.bundle.mix(base + step, reinterpret_cast<Scalar*>(out));
   }
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "host/line_mixer.hpp"
 #include "kernels/butterfly.cuh"
 #include "kernels/folds.cuh"
 #include "plan/tables.hpp"
@@ -56,7 +55,7 @@ void move_off_chip(kernels::PortRecipe& port) {
   port.on_chip = 0;
   port.element = kernels::Element::complex;
   port.encoding = kernels::Encoding::plain;
-  port.unit_stride = 1;
+  port.stride = 1;
 }
 
 // Along the fastest loop, every form is linear.
@@ -107,8 +106,8 @@ LaneTiles<T>::LaneTiles(const Pass& pass, int index)
   const int bundles = std::max(1, std::min(wanted, kTileBytes / bundle_bytes));
   bundle_stride_ = bundle_bytes / sizeof(T);
   bundles_.resize(divide_up<std::size_t>(bundles * bundle_bytes, sizeof(Aligned)));
-  places_.resize(bundles * simd_.width);
-  for (std::vector<Line>& lines : lines_) lines.resize(places_.size());
+  mix_lines_.resize(simd_.width);
+  for (std::vector<Line>& lines : lines_) lines.resize(std::size_t{1} * bundles * simd_.width);
   if (copies(recipe_)) return;
   registers_.resize(divide_up<std::size_t>(recipe_.points_a_thread() * point_bytes, sizeof(Aligned)));
   const std::string twiddles = stage_twiddles(recipe_, sizeof(T));
@@ -176,12 +175,13 @@ void LaneTiles<T>::transform(const ScalarPorts<T>& ports, const Work& work) {
       continue;
     }
     const int lanes = std::min(width, work.lines - first);
-    const LineMixer<T> mixer(ports, work.first_line + first, std::span(places_).first(lanes));
+    const kernels::Mixer<ScalarMachine<T>> mixer{ports};
+    for (int lane = 0; lane < lanes; ++lane) mix_lines_[lane] = mixer.line_numbered(work.first_line + first + lane);
     const auto mix_lanes = [&](int point, T* parts) {
       for (int lane = 0; lane < lanes; ++lane) {
         const kernels::Complex<T> in{parts[lane], parts[width + lane]};
         kernels::Complex<T> out[kernels::kMaxFields];
-        mixer.apply(lane, point, &in, out);
+        mixer.apply(mix_lines_[lane], point, 0, &in, out);
         parts[lane] = out[0].re;
         parts[width + lane] = out[0].im;
       }

@@ -24,7 +24,7 @@ class LaneTiles {
 
   LaneTiles(const Pass& pass, int index);
 
-  int most_lines() const { return static_cast<int>(places_.size()); }
+  int most_lines() const { return static_cast<int>(lines_[0].size()); }
   void run(const kernels::PassArguments& arguments, const Work& work);
 
  private:
@@ -50,7 +50,7 @@ class LaneTiles {
   std::vector<kernels::Complex<T>> twiddles_;
   std::vector<Aligned> bundles_;
   std::vector<Aligned> registers_;
-  std::vector<kernels::Place> places_;
+  std::vector<kernels::MixLine<T>> mix_lines_;  // of a bundle
   LanePort<T, kernels::kIn> source_;
   LanePort<T, kernels::kOut> destination_;
 };

@@ -23,6 +23,7 @@ struct SerialMachine {
   }
   void barrier() const {}
   void block_barrier() const {}
+  void cluster_barrier(bool /*orders_memory*/) const {}
 };
 
 // For ports and mixes, a value at a time.
@@ -35,6 +36,10 @@ struct ScalarMachine : SerialMachine<kernels::SweepRecipe> {
   const kernels::MixRecipe& mixing;
   const kernels::MixArguments& mix_arguments;
   const Mix* user_mix;
+
+  // Only the GPU's blocks hand lines over on chip.
+  kernels::Complex<T>* handed_over() const { return shared; }
+  void write_to_block(unsigned /*block*/, unsigned /*index*/, kernels::Complex<T> /*value*/) const {}
 
   void call_user_code(const kernels::UserSite<T>& site, const kernels::Complex<T>* in, kernels::Complex<T>* out) const {
     Site at{};
@@ -75,10 +80,6 @@ struct ScalarMachine : SerialMachine<kernels::SweepRecipe> {
   }
   template <class Stored>
   static Stored constant(const Stored* address) {
-    return *address;
-  }
-  template <class Stored>
-  static Stored lookup(const Stored* address) {
     return *address;
   }
   template <class Stored>

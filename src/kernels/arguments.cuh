@@ -29,7 +29,7 @@ struct Forms {
   Offset offsets[2] = {};  // by side
   int positions[2] = {};
   Offset turn = 0;    // point p is turned by the root of unity to the power turn * p
-  Offset filter = 0;  // where the line's filter starts
+  Offset filter = 0;  // where the line's filter starts, or its last position lies apart
 };
 
 struct Loop {
@@ -42,6 +42,8 @@ struct SweepArguments {
   Forms first;
   Loop loops[kMaxLoops];  // slowest first
   unsigned lines = 0;
+  unsigned row_lines = 0;  // with padded rows: those that exist
+  Divisor padded_row;
   int fine_bits = 0;  // `roots` holds the powers below 2^fine_bits, then the multiples of that
   const void* roots = nullptr;
   const void* twiddles = nullptr;

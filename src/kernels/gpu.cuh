@@ -1,6 +1,7 @@
 // The kernel: each block runs one tile.
 #pragma once
 
+#include "brick.cuh"
 #include "gpu_block.cuh"
 #include "joint.cuh"
 #include "pass.cuh"
@@ -37,11 +38,20 @@ KERNEL_INLINE void run_pass(const PassArguments& arguments) {
   constexpr PassRecipe kPass = kRecipe;
   if constexpr (Sweeps == 1) {
     run_on_gpu<0>(arguments, lone_tile(kPass.sweeps[0], arguments.sweeps[0], blockIdx.x));
-  } else if constexpr (kPass.is_joint()) {
-    GpuValue first[kPass.points_a_thread(0)];
-    GpuValue second[kPass.points_a_thread(1)];
-    run_joint(kPass, GpuBlock<0>{shared_values(), first, arguments.mix},
-              GpuBlock<Sweeps - 1>{shared_values(), second, arguments.mix}, arguments, blockIdx.x);
+  } else if constexpr (!kPass.is_interleaved()) {
+    GpuValue registers[2][kPass.points_a_thread(0) + kPass.points_a_thread(1)];
+    const GpuBlock<0> first{shared_values(), registers[0], arguments.mix};
+    const GpuBlock<Sweeps - 1> second{shared_values(), registers[1], arguments.mix};
+    if constexpr (kPass.is_joint()) {
+      run_joint(kPass, first, second, arguments, blockIdx.x);
+    } else {
+      run_brick_sweep<0>(kPass, first, arguments, blockIdx.x);
+      if constexpr (kPass.cluster == 1)
+        __syncthreads();
+      else
+        first.cluster_barrier(true);
+      run_brick_sweep<1>(kPass, second, arguments, blockIdx.x);
+    }
   } else {
     __shared__ Task task;
     if (threadIdx.x == 0) {

@@ -109,6 +109,19 @@ struct GpuBlock {
   KERNEL_INLINE void barrier() const { recipe.warp_local != 0 ? __syncwarp() : __syncthreads(); }
   KERNEL_INLINE void block_barrier() const { __syncthreads(); }
 
+  KERNEL_INLINE Value* handed_over() const { return shared; }
+  // Without `orders_memory` it only shows that the other blocks have started.
+  static KERNEL_INLINE void cluster_barrier(bool orders_memory) {
+    if (orders_memory) {
+      asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+    } else {
+      asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+    }
+  }
+  KERNEL_INLINE void write_to_block(unsigned block, unsigned index, Value value) const {
+    store_in_cluster(shared, block, index * unsigned{sizeof value}, __builtin_bit_cast(Word<Value>, value));
+  }
+
   // Spelt out, since the compiler would fold the step into the index and multiply in 64 bits.
   template <class Stored>
   static KERNEL_INLINE Stored* advance(Stored* first, unsigned stride, unsigned step) {
@@ -135,11 +148,6 @@ struct GpuBlock {
   template <class Stored>
   static KERNEL_INLINE Stored constant(const Stored* address) {
     return __builtin_bit_cast(Stored, __ldg(reinterpret_cast<const Word<Stored>*>(address)));
-  }
-
-  template <class Stored>
-  static KERNEL_INLINE Stored lookup(const Stored* address) {
-    return __builtin_bit_cast(Stored, load_invariant(reinterpret_cast<const Word<Stored>*>(address)));
   }
 
   // For the caller's array, which the launch before may have written.

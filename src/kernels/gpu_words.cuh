@@ -52,26 +52,23 @@ KERNEL_INLINE Bits load_wide(const Bits* address) {
   return word;
 }
 
-// Not volatile, unlike __ldg(), so that the compiler loads an entry once for all its uses.
 template <class Bits>
-KERNEL_INLINE Bits load_invariant(const Bits* address) {
-  Bits word{};
-  if constexpr (sizeof word == 4) {
-    asm("ld.global.nc.u32 %0, [%1];" : "=r"(word) : "l"(address));
-  } else if constexpr (sizeof word == 8) {
-    asm("ld.global.nc.v2.u32 {%0, %1}, [%2];" : "=r"(word.x), "=r"(word.y) : "l"(address));
+KERNEL_INLINE void store_in_cluster(void* shared, unsigned block, unsigned offset, Bits word) {
+  auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+  asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(block));
+  address += offset;
+  if constexpr (sizeof word == 8) {
+    asm volatile("st.shared::cluster.v2.u32 [%0], {%1, %2};" ::"r"(address), "r"(word.x), "r"(word.y));
   } else {
-    asm("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
-        : "l"(address));
+    asm volatile("st.shared::cluster.v4.u32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(word.x), "r"(word.y),
+                 "r"(word.z), "r"(word.w));
   }
-  return word;
 }
 
-// Within an ulp, and without the call that a correctly rounded division makes for denormals.
+// Within an ulp, and with no care for denormals.
 KERNEL_INLINE float fast_reciprocal(float value) {
   float result = 0;
-  asm("rcp.approx.f32 %0, %1;" : "=f"(result) : "f"(value));
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
   return result;
 }
 

@@ -11,6 +11,8 @@ struct Joint : Mixer<First> {
   using Mixer<First>::mixing;
   using typename Mixer<First>::Value;
 
+  static constexpr int kEveryOutput = -1;
+
   Sweep<First> first;
   Sweep<Second> second;
   int output;  // where a tile takes one output alone
@@ -19,11 +21,11 @@ struct Joint : Mixer<First> {
     RECIPE_IF (RECIPE_OF(First, first).operation != Operation::pointwise) {
       first.run();
       this->block_barrier();
-      each_value([&](int line, int point, Value* /*held*/) { mix_from_chip(line, point); });
+      mix_all([&](int line, int point, Value* in) { take_from_chip(line, point, in); }, kEveryOutput);
     } else RECIPE_IF (RECIPE_OF(Second, second).operation != Operation::pointwise) {
-      this->with_constant(output, [&](auto only) { mix_for_one(only); });
+      this->with_constant(output, [&](auto only) { mix_from_memory(only); });
     } else {
-      mix_in_memory();
+      mix_from_memory(kEveryOutput);
     }
     RECIPE_IF (RECIPE_OF(Second, second).operation != Operation::pointwise) {
       this->block_barrier();
@@ -31,11 +33,18 @@ struct Joint : Mixer<First> {
     }
   }
 
+  // Calls body(line, each_point), and through that take(base, step, registers).
   template <class Body>
-  KERNEL_INLINE void each_value(Body body) const {
-    first.deal_lines(mixing.mapping, mixing.lines, mixing.points, mixing.inputs, [&](int line, int point, Value* held) {
-      if (mixing.points != mixing.length) point += first.tile.first_point;
-      if ((mixing.points == mixing.length || point < mixing.length) && first.exists(line)) body(line, point, held);
+  KERNEL_INLINE void each_line(Body body) const {
+    const bool chunked = mixing.points != mixing.length;
+    first.deal_lines(mixing.mapping, mixing.lines, mixing.points, mixing.inputs, [&](int line, auto each_item) {
+      if (!first.exists(line)) return;
+      body(line, [&](auto take) {
+        each_item([&](int lane, int step, Value* held) {
+          const int base = lane + (chunked ? first.tile.first_point : 0);
+          if (!chunked || base + step < mixing.length) take(base, step, held);
+        });
+      });
     });
   }
 
@@ -43,48 +52,45 @@ struct Joint : Mixer<First> {
     return this->shared[(field * mixing.lines + line) * mixing.pitch + point];
   }
 
-  KERNEL_INLINE void load(int line, int point, Value* in) const {
-    UNROLL
-    for (int field = 0; field < mixing.inputs; ++field)
-      in[field] = first.load(first.template find<kIn>(field * mixing.lines + line), point);
-  }
-
-  KERNEL_INLINE void mix(int line, int point, const Value* in, Value* out) const {
-    this->apply(this->place_of(first.tile.first_line + line, point), in, out);
-  }
-
-  KERNEL_INLINE void mix_and_put(int line, int point, const Value* in) const {
-    Value out[kMaxFields];
-    mix(line, point, in, out);
-    UNROLL
-    for (int field = 0; field < mixing.outputs; ++field) {
-      if (second.recipe.operation == Operation::pointwise)
-        second.store(second.template find<kOut>(field * mixing.lines + line), point, 0, out[field]);
-      else
-        on_chip(field, line, point) = out[field];
-    }
-  }
-
-  KERNEL_INLINE void mix_from_chip(int line, int point) const {
-    Value in[kMaxFields];
+  KERNEL_INLINE void take_from_chip(int line, int point, Value* in) const {
     UNROLL
     for (int field = 0; field < mixing.inputs; ++field) in[field] = on_chip(field, line, point);
-    mix_and_put(line, point, in);
   }
 
-  // The compiler drops the loads that this output does not need; its neighbours' tiles find the others in L2.
-  KERNEL_INLINE void mix_for_one(int only) const {
-    each_value([&](int line, int point, Value* in) { load(line, point, in); });
-    each_value([&](int line, int point, const Value* in) {
-      Value out[kMaxFields];
-      mix(line, point, in, out);
-      on_chip(0, line, point) = out[only];
+  // For one output, the compiler drops the loads that it does not need; the neighbouring tiles find the rest in L2.
+  KERNEL_INLINE void mix_from_memory(int only) const {
+    each_line([&](int line, auto each_point) {
+      UNROLL
+      for (int field = 0; field < mixing.inputs; ++field) {
+        const Line from = first.template find<kIn>(field * mixing.lines + line);
+        each_point([&](int base, int step, Value* in) { in[field] = first.load(from, base, step); });
+      }
     });
+    mix_all([](int /*line*/, int /*point*/, Value* /*loaded*/) {}, only);
   }
 
-  KERNEL_INLINE void mix_in_memory() const {
-    each_value([&](int line, int point, Value* in) { load(line, point, in); });
-    each_value([&](int line, int point, const Value* in) { mix_and_put(line, point, in); });
+  template <class Fetch>
+  KERNEL_INLINE void mix_all(Fetch fetch_inputs, int only) const {
+    const bool stores = second.recipe.operation == Operation::pointwise;
+    each_line([&](int line, auto each_point) {
+      const auto terms = this->line_numbered(first.number_of(line));
+      Line to[kMaxFields];
+      UNROLL
+      for (int field = 0; stores && field < mixing.outputs; ++field)
+        to[field] = second.template find<kOut>(field * mixing.lines + line);
+      each_point([&](int base, int step, Value* in) {
+        Value out[kMaxFields];
+        fetch_inputs(line, base + step, in);
+        this->apply(terms, base, step, in, out);
+        UNROLL
+        for (int field = 0; field < mixing.outputs; ++field) {
+          if (stores)
+            second.store(to[field], base, step, out[field]);
+          else if (only == kEveryOutput || only == field)
+            on_chip(only == kEveryOutput ? field : 0, line, base + step) = out[field];
+        }
+      });
+    });
   }
 };
 

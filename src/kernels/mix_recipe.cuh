@@ -56,6 +56,7 @@ struct MixRecipe {
   int components[kSpaceAxes] = {};  // their axes
   int term_count = 0;
   MixTerm terms[kMaxTerms] = {};
+  int records = 0;  // each field's mode 0, for the host
   int reads_stored = 0;
   int conjugates = 0;  // the stored factors
   int real_factors = 0;

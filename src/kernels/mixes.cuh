@@ -5,12 +5,6 @@
 
 namespace fleetfft::kernels {
 
-// Where a value lies in the whole array.
-struct Place {
-  int field;
-  int index[kSpaceAxes];
-};
-
 // What user code is told. It mirrors the public Site, in the plan's precision.
 template <class T>
 struct UserSite {
@@ -21,6 +15,27 @@ struct UserSite {
   T parameters[kMaxParameters];
 };
 
+// What the axes taken so far say of a value. A form uses only a few of these, and the compiler drops the rest.
+template <class T>
+struct Place {
+  UserSite<T> site;
+  Complex<T> product;
+  T sum;
+  Offset stored;
+  double square;  // of |k|, for shells
+  double weight;
+  double modes;
+  bool is_origin;
+};
+
+// All that the values of one line have in common. Nothing is worked out twice: the compiler would not notice.
+template <class T>
+struct MixLine {
+  Place<T> parts[2];
+  int begin;
+  const void* table;
+};
+
 template <class Block>
 struct Mixer : Block {
   using Block::mix_arguments;
@@ -29,57 +44,109 @@ struct Mixer : Block {
   using Value = Complex<T>;
 
   // Lines are numbered in C order: by field, then by the two other axes.
-  KERNEL_INLINE Place place_of(unsigned number, int point) const {
-    unsigned counts[kSpaceAxes];
+  KERNEL_INLINE MixLine<T> line_numbered(unsigned number) const {
+    int counts[kSpaceAxes];
     UNROLL
     for (int loop = kSpaceAxes - 1; loop >= 0; --loop) {
       const unsigned rest = loop == 0 ? 0 : mix_arguments.counts[loop].quotient(number);
-      counts[loop] = number - rest * mix_arguments.counts[loop].value;
+      counts[loop] = static_cast<int>(number - rest * mix_arguments.counts[loop].value);
       number = rest;
     }
-    Place place{mix_arguments.begins[0] + static_cast<int>(counts[0]), {}};
+    MixLine<T> line{{}, mix_arguments.begins[1 + mixing.axis], mix_arguments.tables[mixing.axis]};
     UNROLL
-    for (int axis = 0; axis < kSpaceAxes; ++axis) {
-      const int loop = axis < mixing.axis ? axis + 1 : axis;
-      const int width = axis == mixing.pair_axis ? 2 : 1;
-      place.index[axis] = mix_arguments.begins[1 + axis] + (axis == mixing.axis ? point : counts[loop]) * width;
+    for (int part = 0; part < parts(); ++part) {
+      Place<T>& place = line.parts[part] = start_of_field(mix_arguments.begins[0] + counts[0]);
+      UNROLL
+      for (int axis = 0; axis < kSpaceAxes; ++axis) {
+        if (axis == mixing.axis) continue;
+        const int count = counts[axis < mixing.axis ? axis + 1 : axis];
+        const int index = mix_arguments.begins[1 + axis] + (axis == mixing.pair_axis ? 2 * count + part : count);
+        take_axis(place, axis, mix_arguments.tables[axis], index, 0);
+      }
     }
+    return line;
+  }
+
+  // The point is `base + step`, where step is a constant.
+  KERNEL_INLINE void apply(const MixLine<T>& line, int base, int step, const Value* in, Value* out) const {
+    UNROLL
+    for (int part = 0; part < parts(); ++part) {
+      Place<T> place = line.parts[part];
+      const int width = mixing.pair_axis == mixing.axis ? 2 : 1;
+      take_axis(place, mixing.axis, line.table, line.begin + base * width, step * width + (width - 1) * part);
+      mixing.real == 0 ? evaluate(place, in, out) : evaluate_part(place, part, in, out);
+    }
+  }
+
+  KERNEL_INLINE int parts() const { return mixing.pair_axis == kNoAxis ? 1 : 2; }
+
+  KERNEL_INLINE Place<T> start_of_field(int field) const {
+    Place<T> place{{{}, {}, {}, field, {}},
+                   {1, 0},
+                   static_cast<T>(mix_arguments.shift),
+                   mix_arguments.stored_origin + field * mix_arguments.stored_strides[0],
+                   0,
+                   1,
+                   1,
+                   mixing.records != 0};
+    UNROLL
+    for (int index = 0; index < kMaxParameters; ++index)
+      place.site.parameters[index] = static_cast<T>(mix_arguments.parameters[index]);
     return place;
   }
 
-  KERNEL_INLINE void apply(const Place& place, const Value* in, Value* out) const {
-    mixing.real == 0 ? evaluate(place, in, out) : apply_to_reals(place, in, out);
+  template <class Entry>
+  static KERNEL_INLINE Entry entry(const void* table, int base, int step) {
+    return Block::constant(static_cast<const Entry*>(table) + base + step);
   }
 
-  KERNEL_INLINE void apply_to_reals(Place place, const Value* in, Value* out) const {
-    UNROLL
-    for (int part = 0; part < (mixing.pair_axis == kNoAxis ? 1 : 2); ++part) {
-      Value reals[kMaxFields];
-      Value results[kMaxFields];
-      UNROLL
-      for (int field = 0; field < mixing.inputs; ++field) reals[field] = {part == 0 ? in[field].re : in[field].im, 0};
-      UNROLL
-      for (int axis = 0; axis < kSpaceAxes; ++axis) place.index[axis] += part == 1 && axis == mixing.pair_axis;
-      evaluate(place, reals, results);
-      UNROLL
-      for (int field = 0; field < mixing.outputs; ++field)
-        out[field] = part == 0 ? Value{results[field].re, 0} : Value{out[field].re, results[field].re};
+  KERNEL_INLINE void take_axis(Place<T>& place, int axis, const void* table, int base, int step) const {
+    const int index = place.site.index[axis] = base + step;
+    const int period = mix_arguments.periods[axis];
+    const int n = place.site.n[axis] = index - (2 * index < period ? 0 : period);
+    const unsigned stored = (mixing.even >> axis & 1) == 0 ? index : n < 0 ? -n : n;
+    place.stored += stored * mix_arguments.stored_strides[1 + axis];
+    place.is_origin &= step == 0 && base == 0;
+    if ((mixing.tabled >> axis & 1) != 0) {
+      if (mixing.form == MixForm::product) {
+        place.product = place.product * entry<Value>(table, base, step);
+      } else if (mixing.form == MixForm::shells) {
+        const auto both = entry<Complex<double>>(table, base, step);
+        place.square += both.re;
+        place.weight *= both.im;
+        if (axis == mixing.halved_axis && index != 0 && index != mix_arguments.nyquist) place.modes = 2;
+      } else {
+        place.sum += place.site.k[axis] = entry<T>(table, base, step);
+      }
     }
   }
 
-  KERNEL_INLINE void evaluate(const Place& place, const Value* in, Value* out) const {
+  KERNEL_INLINE void evaluate_part(const Place<T>& place, int part, const Value* in, Value* out) const {
+    Value reals[kMaxFields];
+    Value results[kMaxFields];
+    UNROLL
+    for (int field = 0; field < mixing.inputs; ++field) reals[field] = {part == 0 ? in[field].re : in[field].im, 0};
+    evaluate(place, reals, results);
+    UNROLL
+    for (int field = 0; field < mixing.outputs; ++field)
+      out[field] = part == 0 ? Value{results[field].re, 0} : Value{out[field].re, results[field].re};
+  }
+
+  KERNEL_INLINE void evaluate(const Place<T>& place, const Value* in, Value* out) const {
     RECIPE_IF (mixing.form == MixForm::product) {
-      out[0] = in[0] * product_of_entries(place);
+      out[0] = in[0] * place.product;
     } else RECIPE_IF (mixing.form == MixForm::sum) {
-      out[0] = in[0] * sum_of_entries(place);
+      out[0] = in[0] * place.sum;
     } else RECIPE_IF (mixing.form == MixForm::reciprocal) {
-      out[0] = divided(place, in[0]);
+      if (place.is_origin)
+        reinterpret_cast<Complex<double>*>(mix_arguments.results)[place.site.field] = {in[0].re, in[0].im};
+      out[0] = in[0] * inverse_or_zero(place.sum);
     } else RECIPE_IF (mixing.form == MixForm::threshold) {
-      out[0] = sum_of_entries(place) > 0 ? Value{} : in[0];
+      out[0] = place.sum > 0 ? Value{} : in[0];
     } else RECIPE_IF (mixing.form == MixForm::stored) {
       out[0] = times_stored(place, in[0]);
     } else RECIPE_IF (mixing.form == MixForm::code) {
-      run_code(place, in, out);
+      this->call_user_code(place.site, in, out);
     } else RECIPE_IF (mixing.form == MixForm::bilinear) {
       multiply_pairs(in, out);
     } else RECIPE_IF (mixing.form == MixForm::shells) {
@@ -89,62 +156,23 @@ struct Mixer : Block {
     }
   }
 
-  KERNEL_INLINE bool has_table(int axis) const { return (mixing.tabled >> axis & 1) != 0; }
-
-  template <class Entry>
-  KERNEL_INLINE Entry entry(const Place& place, int axis) const {
-    return Block::lookup(static_cast<const Entry*>(mix_arguments.tables[axis]) + place.index[axis]);
+  static KERNEL_INLINE T inverse_or_zero(T value) {
+    const T inverse = Block::reciprocal(value);
+    return value == 0 ? 0 : inverse;
   }
 
-  // The lines' own axis comes last, so that the rest is worked out once a line.
-  KERNEL_INLINE int axis_in_turn(int turn) const { return (mixing.axis + 1 + turn) % kSpaceAxes; }
-
-  KERNEL_INLINE Value product_of_entries(const Place& place) const {
-    Value product{1, 0};
-    UNROLL
-    for (int turn = 0; turn < kSpaceAxes; ++turn)
-      if (has_table(axis_in_turn(turn))) product = product * entry<Value>(place, axis_in_turn(turn));
-    return product;
-  }
-
-  KERNEL_INLINE T sum_of_entries(const Place& place) const {
-    T sum = static_cast<T>(mix_arguments.shift);
-    UNROLL
-    for (int turn = 0; turn < kSpaceAxes; ++turn)
-      if (has_table(axis_in_turn(turn))) sum += entry<T>(place, axis_in_turn(turn));
-    return sum;
-  }
-
-  KERNEL_INLINE Value divided(const Place& place, Value value) const {
-    const T divisor = sum_of_entries(place);
-    if ((place.index[0] | place.index[1] | place.index[2]) == 0 && mix_arguments.results != nullptr)
-      reinterpret_cast<Complex<double>*>(mix_arguments.results)[place.field] = {value.re, value.im};
-    return value * (divisor == 0 ? 0 : Block::reciprocal(divisor));
-  }
-
-  KERNEL_INLINE int wavenumber(const Place& place, int axis) const {
-    const int period = mix_arguments.periods[axis];
-    return place.index[axis] - (2 * place.index[axis] < period ? 0 : period);
-  }
-
-  KERNEL_INLINE Value times_stored(const Place& place, Value value) const {
-    Offset offset = mix_arguments.stored_origin + place.field * mix_arguments.stored_strides[0];
-    UNROLL
-    for (int turn = 0; turn < kSpaceAxes; ++turn) {
-      const int axis = axis_in_turn(turn);
-      const int n = (mixing.even >> axis & 1) != 0 ? wavenumber(place, axis) : place.index[axis];
-      offset += static_cast<unsigned>(n < 0 ? -n : n) * mix_arguments.stored_strides[1 + axis];
-    }
-    if (mixing.real_factors != 0) return value * Block::fetch(static_cast<const T*>(mix_arguments.stored) + offset);
-    const Value factor = Block::fetch(static_cast<const Value*>(mix_arguments.stored) + offset);
+  KERNEL_INLINE Value times_stored(const Place<T>& place, Value value) const {
+    if (mixing.real_factors != 0)
+      return value * Block::fetch(static_cast<const T*>(mix_arguments.stored) + place.stored);
+    const Value factor = Block::fetch(static_cast<const Value*>(mix_arguments.stored) + place.stored);
     return value * (mixing.conjugates != 0 ? conjugate(factor) : factor);
   }
 
-  KERNEL_INLINE void differentiate(const Place& place, const Value* in, Value* out) const {
+  KERNEL_INLINE void differentiate(const Place<T>& place, const Value* in, Value* out) const {
     const int count = mixing.dimensions;
     T k[kSpaceAxes] = {};
     UNROLL
-    for (int c = 0; c < count; ++c) k[c] = entry<T>(place, mixing.components[c]);
+    for (int c = 0; c < count; ++c) k[c] = place.site.k[mixing.components[c]];
     if (mixing.form == MixForm::gradient) {
       UNROLL
       for (int c = 0; c < count; ++c) out[c] = times_i(in[0] * k[c]);
@@ -153,7 +181,7 @@ struct Mixer : Block {
       T square = k[0] * k[0];
       UNROLL
       for (int c = 1; c < count; ++c) along = along + in[c] * k[c], square += k[c] * k[c];
-      const Value share = along * (square == 0 ? 0 : Block::reciprocal(square));
+      const Value share = along * inverse_or_zero(square);
       UNROLL
       for (int c = 0; c < mixing.outputs; ++c)
         out[c] = mixing.form == MixForm::divergence ? times_i(along) : in[c] - share * k[c];
@@ -179,38 +207,15 @@ struct Mixer : Block {
     }
   }
 
-  KERNEL_INLINE void run_code(const Place& place, const Value* in, Value* out) const {
-    UserSite<T> site{{}, {}, {}, place.field, {}};
-    UNROLL
-    for (int axis = 0; axis < kSpaceAxes; ++axis) {
-      site.index[axis] = place.index[axis];
-      site.n[axis] = wavenumber(place, axis);
-      if (has_table(axis)) site.k[axis] = entry<T>(place, axis);
-    }
-    UNROLL
-    for (int index = 0; index < kMaxParameters; ++index)
-      site.parameters[index] = static_cast<T>(mix_arguments.parameters[index]);
-    this->call_user_code(site, in, out);
-  }
-
-  KERNEL_INLINE void add_to_shell(const Place& place, Value value) const {
-    double square = 0;
-    double weight = 1;
-    double modes = 1;
-    UNROLL
-    for (int turn = 0; turn < kSpaceAxes; ++turn) {
-      const int axis = axis_in_turn(turn);
-      if (!has_table(axis)) continue;
-      const auto both = entry<Complex<double>>(place, axis);
-      square += both.re;
-      weight *= both.im;
-      if (axis == mixing.halved_axis && place.index[axis] != 0 && place.index[axis] != mix_arguments.nyquist) modes = 2;
-    }
+  KERNEL_INLINE void add_to_shell(const Place<T>& place, Value value) const {
+    const double square = place.square;
+    const double weight = place.weight;
+    const double modes = place.modes;
     const double* edges = mix_arguments.squared_edges;
-    if (square < Block::lookup(edges) || square >= Block::lookup(edges + mix_arguments.shells)) return;
+    if (square < Block::constant(edges) || square >= Block::constant(edges + mix_arguments.shells)) return;
     unsigned shell = 0;
     for (unsigned left = mix_arguments.shells; left > 1; left -= left / 2)
-      if (Block::lookup(edges + shell + left / 2) <= square) shell += left / 2;
+      if (Block::constant(edges + shell + left / 2) <= square) shell += left / 2;
 
     Complex<double> power{double{value.re} * value.re + double{value.im} * value.im, 0};
     if (mixing.reads_stored != 0) {

@@ -12,6 +12,7 @@ struct Tile {
   unsigned end_line;     // lines from here on do not exist
   unsigned first_point;  // of a copy's chunk
   unsigned shifts[2];    // added to the line number on each side, to turn the ring
+  unsigned first_field = 0;
 };
 
 // A line, as one side sees it.
@@ -57,19 +58,43 @@ struct Ports : Block {
   const SweepArguments& arguments;
   Tile tile;
 
-  KERNEL_INLINE bool exists(unsigned line) const { return tile.first_line + in_field(line) < tile.end_line; }
   KERNEL_INLINE unsigned in_field(unsigned line) const {
     RECIPE_IF (recipe.field_lines != 0) line %= recipe.field_lines;
     return line;
   }
+  KERNEL_INLINE unsigned field_of(unsigned line) const {
+    unsigned field = 0;
+    RECIPE_IF (recipe.field_lines != 0) field = line / recipe.field_lines;
+    return field;
+  }
+  KERNEL_INLINE bool has_field(unsigned line) const {
+    return recipe.has_spare_fields == 0 || static_cast<int>(tile.first_field + field_of(line)) < recipe.fields;
+  }
+  // Of a line in its field. One that does not exist reads as the last that does, which spares every load a test.
+  KERNEL_INLINE unsigned number_of(unsigned line) const {
+    unsigned number = tile.first_line + in_field(line);
+    number = number < tile.end_line ? number : tile.end_line - 1;
+    RECIPE_IF (recipe.padded_rows != 0) {
+      const unsigned last =
+          arguments.padded_row.quotient(number) * arguments.padded_row.value + arguments.row_lines - 1;
+      number = number < last ? number : last;
+    }
+    return number;
+  }
+  KERNEL_INLINE bool exists(unsigned line) const {
+    const unsigned number = tile.first_line + in_field(line);
+    return (recipe.padded_rows != 0 ? number == number_of(line) : number < tile.end_line) && has_field(line);
+  }
 
-  // A line past the end reads as the last one, which spares every load a test.
   template <Side Which>
   KERNEL_INLINE Line find(unsigned line) const {
-    if (recipe.ports[Which].on_chip != 0) return {.offset = line * recipe.pitch};
-    unsigned number = exists(line) ? tile.first_line + in_field(line) : tile.end_line - 1;
-    RECIPE_IF (recipe.field_lines != 0) number += line / recipe.field_lines * arguments.lines;
-    return find_line(recipe, arguments, Which, number + tile.shifts[Which]);
+    const unsigned field = has_field(line) ? tile.first_field + field_of(line) : 0;
+    Line found = find_line(recipe, arguments, Which, number_of(line) + field * arguments.lines + tile.shifts[Which]);
+    if (recipe.ports[Which].on_chip != 0) {
+      const ChipLayout& chip = recipe.ports[Which].chip;
+      found.offset = (Which == kOut ? field : field_of(line)) * chip.field + in_field(line) * chip.line;
+    }
+    return found;
   }
 
   // Everywhere below, the point is `base + step`. Where step is a constant, an address costs little or nothing.
@@ -101,9 +126,12 @@ struct Ports : Block {
   template <Side Which, class Stored>
   KERNEL_INLINE Stored* address(const Line& line, int base, int step) const {
     const Port& port = arguments.ports[Which];
-    const bool adjacent = recipe.ports[Which].unit_stride != 0;
-    const Offset offset = line.offset + (adjacent ? base : base * static_cast<Offset>(port.point_stride));
+    const unsigned fixed = recipe.ports[Which].stride;
+    const unsigned stride = fixed != 0 ? fixed : port.point_stride;
+    const Offset offset = line.offset + base * Offset{stride};
     Stored* first = static_cast<Stored*>(port.base);
+    if (recipe.ports[Which].last_apart != 0 && base + step == recipe.ports[Which].length - 1)
+      return static_cast<Stored*>(port.own) + line.filter;
     RECIPE_IF (recipe.ports[Which].pieces != 0) {
       const Piece piece = Block::constant(port.pieces + owner_of<Which>(position<Which>(line, base, step)));
       if (piece.is_own != 0) first = static_cast<Stored*>(port.own);
@@ -111,7 +139,7 @@ struct Ports : Block {
     } else {
       first += offset;
     }
-    return adjacent || step == 0 ? first + step : Block::advance(first, port.point_stride, step);
+    return fixed == 1 || step == 0 ? first + step : Block::advance(first, stride, step);
   }
 
   template <Side Which, class Part>
@@ -164,7 +192,7 @@ struct Ports : Block {
 
   KERNEL_INLINE Value load_stored(const Line& line, int base, int step) const {
     RECIPE_IF (recipe.ports[kIn].on_chip != 0) {
-      return this->shared[static_cast<int>(line.offset) + base + step];
+      return this->shared[static_cast<int>(line.offset) + (line.position + base + step) * recipe.ports[kIn].chip.point];
     } else RECIPE_IF (recipe.ports[kIn].encoding == Encoding::half) {
       return load_parts<Half16>(line, base, step);
     } else RECIPE_IF (recipe.ports[kIn].encoding == Encoding::narrow) {
@@ -174,9 +202,30 @@ struct Ports : Block {
     }
   }
 
+  KERNEL_INLINE void hand_over(int offset, unsigned point, Value value) const {
+    const int stride = recipe.ports[kOut].chip.point;
+    RECIPE_IF (recipe.ports[kOut].chip.block_points == 0) {
+      this->handed_over()[offset + point * stride] = value;
+    } else {
+      const unsigned share = recipe.ports[kOut].chip.block_points;
+      this->write_to_block(point / share, offset + point % share * stride, value);
+    }
+  }
+
+  // A brick's lines lie across those of the stages, so no barrier within a warp will do.
+  KERNEL_INLINE void await_chip_readers() const { recipe.fields != 0 ? this->block_barrier() : this->barrier(); }
+
+  // What is handed over replaces the lines that the threads, or with a cluster all its blocks, have been reading.
+  KERNEL_INLINE void await_readers(bool there_are_any) const {
+    RECIPE_IF (recipe.ports[kOut].chip.block_points != 0)
+      this->cluster_barrier(there_are_any);
+    else if (there_are_any)
+      await_chip_readers();
+  }
+
   KERNEL_INLINE void store_stored(const Line& line, int base, int step, Value value) const {
     RECIPE_IF (recipe.ports[kOut].on_chip != 0) {
-      this->shared[static_cast<int>(line.offset) + base + step] = value;
+      hand_over(static_cast<int>(line.offset), line.position + base + step, value);
     } else RECIPE_IF (recipe.ports[kOut].encoding == Encoding::half) {
       store_parts(line, base, step, Block::to_half(value));
     } else RECIPE_IF (recipe.ports[kOut].encoding == Encoding::narrow) {
@@ -192,7 +241,7 @@ struct Ports : Block {
     const int gap = recipe.ports[Which].gap;
     if (recipe.ports[Which].band == 0 || !crosses) return line;
     line.position -= gap;
-    line.offset -= recipe.ports[Which].on_chip != 0 ? gap : arguments.ports[Which].wrap_offset;
+    if (recipe.ports[Which].on_chip == 0) line.offset -= arguments.ports[Which].wrap_offset;
     return line;
   }
 

@@ -47,6 +47,14 @@ enum class Encoding : int {
   narrow,  // see narrow.cuh
 };
 
+// Where the lines that two sweeps hand over lie in shared memory.
+struct ChipLayout {
+  int field = 0;  // strides
+  int line = 0;
+  int point = 1;
+  int block_points = 0;  // unless 0, each block of the cluster receives this many points of every line
+};
+
 // How a sweep reaches memory on one side. Point p of a line has the position
 // first_position + the line's own + p * point_step on the axis.
 struct PortRecipe {
@@ -62,8 +70,10 @@ struct PortRecipe {
   int band = 0;     // unless 0, the `gap` positions from here are not stored, and those after them follow at once
   int gap = 0;      // -1 where the Nyquist mode is stored twice
   int nyquist = 0;  // unless 0, the position of a mode whose halves are +n and -n
-  int on_chip = 0;  // the line lies in shared memory, for or from a mix
-  int unit_stride = 0;
+  int on_chip = 0;  // the line lies in shared memory, for or from a mix or another sweep
+  ChipLayout chip{};
+  int last_apart = 0;     // the last position lies at Port::own
+  int stride = 0;         // unless 0, Port::point_stride as a constant, which makes most addresses free
   int pieces = 0;         // ranks among which an exchange cuts the axis; 0 where it lies in one array
   int uneven = 0;         // the pieces are not those of an even split
   int outer_loops = 0;    // with pieces: how many loops run over axes slower than the line's
@@ -94,16 +104,19 @@ struct SweepRecipe {
   int correlates = 0;  // the filter's spectrum is conjugated
   int mixes = 0;       // the pass's mix takes the filter's place
   int scaled = 0;
-  int loops = 0;  // nested loops that count the lines
+  int padded_rows = 0;  // the fastest loop also counts lines that are only padding, so that tiles start on cache lines
+  int loops = 0;        // nested loops that count the lines
 
   int tensor_cores = 0;
   int stages = 0;  // of both DFTs where there are two; the second has the first's radices in reverse
   int radices[kMaxStages] = {};
-  int lines = 0;        // of a tile
-  int field_lines = 0;  // unless 0, those are this many lines of each of several fields
-  int pitch = 0;        // from line to line in shared memory
-  int warp_local = 0;   // no line leaves its warp, so barriers need not span the block
-  Mapping mapping{};    // of the stages that touch no port
+  int lines = 0;             // of a tile
+  int field_lines = 0;       // unless 0, those are this many lines of each of several fields
+  int fields = 0;            // in a brick: those that all its blocks share
+  int has_spare_fields = 0;  // their shares come to more
+  int pitch = 0;             // from line to line in shared memory
+  int warp_local = 0;        // no line leaves its warp, so barriers need not span the block
+  Mapping mapping{};         // of the stages that touch no port
   PortRecipe ports[2] = {};
 
   constexpr int stages_a_dft() const { return operation == Operation::convolve ? stages / 2 : stages; }
@@ -190,12 +203,14 @@ struct PassRecipe {
   int threads = 0;
   int blocks_an_sm = 1;  // what the registers must allow
   int sweep_count = 1;
-  int ring = 0;  // two sweeps meet in a ring of slots that stays in L2, not in their destination
+  int ring = 0;          // two sweeps meet in a ring of slots that stays in L2, not in their destination
+  int cluster = 0;       // unless 0, two sweeps meet in a brick, in the shared memory of this many blocks
+  int brick_values = 0;  // that each of them holds
   SweepRecipe sweeps[2];
   MixRecipe mix{};  // between two sweeps, or in the middle of one that convolves
 
   constexpr bool is_joint() const { return sweep_count == 2 && mix.form != MixForm::none; }
-  constexpr bool is_interleaved() const { return sweep_count == 2 && !is_joint(); }
+  constexpr bool is_interleaved() const { return sweep_count == 2 && !is_joint() && cluster == 0; }
 
   // A mix that loads gives each output a tile of its own; one that also stores takes its lines in chunks.
   constexpr int tiles_for_the_same_lines() const {
@@ -212,7 +227,8 @@ struct PassRecipe {
   constexpr int shared_bytes() const {
     const int first = sweeps[0].lines * sweeps[0].pitch;
     const int second = sweeps[1].lines * sweeps[1].pitch;
-    return (first > second ? first : second) * 2 * real_bytes;
+    const int most = first > second ? first : second;
+    return (most > brick_values ? most : brick_values) * 2 * real_bytes;
   }
 };
 

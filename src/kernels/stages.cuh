@@ -19,9 +19,12 @@ struct Stages : Ports<Block> {
   // `width` registers, which keep their values for the next deal of the same mapping, items and width.
   template <class Body>
   KERNEL_INLINE void deal(const Mapping& mapping, int items, int width, Body body) const {
-    deal_lines(mapping, recipe.lines, items, width, body);
+    deal_lines(mapping, recipe.lines, items, width, [&](int line, auto each_item) {
+      each_item([&](int lane, int step, Value* held) { body(line, lane + step, held); });
+    });
   }
 
+  // The same by way of body(line, each_item), which does a line's share of the work once. An item is `lane + step`.
   template <class Body>
   KERNEL_INLINE void deal_lines(const Mapping& mapping, int lines, int items, int width, Body body) const {
     const int lanes = mapping.lanes;
@@ -35,12 +38,12 @@ struct Stages : Ports<Block> {
       for (int line_round = 0; line_round < line_rounds; ++line_round) {
         const int line = first_line + line_round * abreast;
         if ((line_round + 1) * abreast > lines && line >= lines) continue;
-        UNROLL
-        for (int round = 0; round < item_rounds; ++round) {
-          const int item = lane + round * lanes;
-          if ((round + 1) * lanes > items && item >= items) continue;
-          body(line, item, held + (line_round * item_rounds + round) * width);
-        }
+        body(line, [&](auto take_item) {
+          UNROLL
+          for (int round = 0; round < item_rounds; ++round)
+            if ((round + 1) * lanes <= items || lane + round * lanes < items)
+              take_item(lane, round * lanes, held + (line_round * item_rounds + round) * width);
+        });
       }
     });
   }
@@ -73,11 +76,11 @@ struct Stages : Ports<Block> {
 
   KERNEL_INLINE void mix_in_registers(int line, int j, int span, int radix, Value* v) const {
     const Mixer<Block> mixer{*this};
-    const unsigned number = this->exists(line) ? this->tile.first_line + line : this->tile.end_line - 1;
+    const auto terms = mixer.line_numbered(this->number_of(line));
     UNROLL
     for (int r = 0; r < radix; ++r) {
       Value out[kMaxFields];
-      mixer.apply(mixer.place_of(number, j + r * span), v + r, out);
+      mixer.apply(terms, j, r * span, v + r, out);
       v[r] = swapped(out[0]);
     }
   }
@@ -108,7 +111,11 @@ struct Stages : Ports<Block> {
         });
       }
       const bool shared_was_read = !reads_port || recipe.ports[kIn].uses_shared();
-      if (shared_was_read && (!last || (writes_port && recipe.ports[kOut].uses_shared()))) this->barrier();
+      if (writes_port && recipe.ports[kOut].on_chip != 0 && recipe.ports[kOut].staged == 0) {
+        this->await_readers(shared_was_read);
+      } else if (shared_was_read && (!last || (writes_port && recipe.ports[kOut].staged != 0))) {
+        reads_port&& recipe.ports[kIn].staged == 0 ? this->await_chip_readers() : this->barrier();
+      }
       deal(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
         const unsigned k = last ? j : static_cast<unsigned>(j) % done;
         RECIPE_IF (!first) twiddle(stage_twiddles(stage) + k, radix, done, v);

@@ -36,7 +36,7 @@ struct Sweep : TensorStages<Block> {
   // As with a stage's twiddles, those of powers of two are looked up, and the rest are products. Lookups that differ
   // from lane to lane are slow, so a thread's own is the same in every round.
   template <Side Which>
-  KERNEL_INLINE void turn(const Line& line, int j, int span, int radix, Value* v) const {
+  KERNEL_INLINE void turn_by_products(const Line& line, int j, int span, int radix, Value* v) const {
     const int lanes = recipe.stage_mapping(Which == kIn ? 0 : recipe.stages - 1).lanes;
     const int lane = static_cast<unsigned>(j) % lanes;
     const auto turn_of = [&](int point) {
@@ -52,6 +52,19 @@ struct Sweep : TensorStages<Block> {
       if (r != 0 && low == r) steps[r] = turn_of(r * span);
       if (r != 0) w[r] = w[r - low] * steps[low];
       v[r] = v[r] * w[r];
+    }
+  }
+
+  // In a brick the lanes of a warp mostly want the same root, and the table has a row of them for each line's turn.
+  template <Side Which>
+  KERNEL_INLINE void turn(const Line& line, int j, int span, int radix, Value* v) const {
+    RECIPE_IF (recipe.fields == 0) {
+      turn_by_products<Which>(line, j, span, radix, v);
+    } else {
+      const Value* roots =
+          static_cast<const Value*>(arguments.roots) + (static_cast<int>(line.turn) * recipe.points + j);
+      UNROLL
+      for (int r = 0; r < radix; ++r) v[r] = v[r] * Block::constant(roots + r * span);
     }
   }
 
@@ -126,48 +139,60 @@ struct Sweep : TensorStages<Block> {
     if (recipe.fold_width(Which) == 2 && step.to[1] != kNoPoint) put(step.to[1], v[1]);
   }
 
-  // Calls body(line, k, registers) for the steps of a fold; a pointwise sweep has a chunk of each line's.
+  // Calls body(line, each_step) for a thread's lines, and through that take(k, registers) for its steps of a fold. A
+  // pointwise sweep has a chunk of each line's.
   template <Side Which, class Body>
-  KERNEL_INLINE void each_step(Body body) const {
+  KERNEL_INLINE void each_folded_line(Body body) const {
     const bool chunked = recipe.operation == Operation::pointwise;
-    this->deal(recipe.ports[Which].mapping, recipe.tile_items(Which), recipe.fold_width(Which),
-               [&](int line, int k, Value* v) {
-                 if (chunked) k += this->tile.first_point;
-                 if (!chunked || k < recipe.fold_items(Which)) body(line, k, v);
-               });
+    const Mapping& mapping = recipe.ports[Which].mapping;
+    this->deal_lines(mapping, recipe.lines, recipe.tile_items(Which), recipe.fold_width(Which),
+                     [&](int line, auto each_item) {
+                       body(line, [&](auto take) {
+                         each_item([&](int lane, int step, Value* v) {
+                           const int k = lane + step + (chunked ? this->tile.first_point : 0);
+                           if (!chunked || k < recipe.fold_items(Which)) take(k, v);
+                         });
+                       });
+                     });
   }
 
   // Each step of the work is done for all of a thread's points before the next, so that their waits overlap.
   KERNEL_INLINE void stage_in() const {
-    each_step<kIn>([&](int line, int k, Value* v) {
+    each_folded_line<kIn>([&](int line, auto each_step) {
       const Line from = this->template find<kIn>(line);
-      fold_gather<kIn>(k, v, [&](int point) { return this->load(from, point); });
+      each_step([&](int k, Value* v) { fold_gather<kIn>(k, v, [&](int point) { return this->load(from, point); }); });
     });
-    if (recipe.ports[kIn].on_chip != 0) this->barrier();
-    each_step<kIn>([&](int line, int k, Value* v) {
-      fold<kIn>(k, v);
-      RECIPE_IF (recipe.operation != Operation::pointwise)
-        fold_scatter<kIn>(k, v, [&](int point, Value value) { this->shared_line(line)[point] = value; });
+    if (recipe.ports[kIn].on_chip != 0) this->await_chip_readers();
+    each_folded_line<kIn>([&](int line, auto each_step) {
+      each_step([&](int k, Value* v) {
+        fold<kIn>(k, v);
+        RECIPE_IF (recipe.operation != Operation::pointwise)
+          fold_scatter<kIn>(k, v, [&](int point, Value value) { this->shared_line(line)[point] = value; });
+      });
     });
     RECIPE_IF (recipe.operation == Operation::pointwise) store_folded<kIn>();
   }
 
   KERNEL_INLINE void stage_out() const {
     this->barrier();
-    each_step<kOut>([&](int line, int k, Value* v) {
-      fold_gather<kOut>(k, v, [&](int point) { return this->shared_line(line)[point]; });
-      fold<kOut>(k, v);
+    each_folded_line<kOut>([&](int line, auto each_step) {
+      each_step([&](int k, Value* v) {
+        fold_gather<kOut>(k, v, [&](int point) { return this->shared_line(line)[point]; });
+        fold<kOut>(k, v);
+      });
     });
-    if (recipe.ports[kOut].on_chip != 0) this->barrier();
+    if (recipe.ports[kOut].on_chip != 0) this->await_readers(true);
     store_folded<kOut>();
   }
 
   template <Side Which>
   KERNEL_INLINE void store_folded() const {
-    each_step<Which>([&](int line, int k, const Value* v) {
+    each_folded_line<Which>([&](int line, auto each_step) {
       if (!this->exists(line)) return;
       const Line to = this->template find<kOut>(line);
-      fold_scatter<Which>(k, v, [&](int point, Value value) { this->store(to, point, 0, value); });
+      each_step([&](int k, const Value* v) {
+        fold_scatter<Which>(k, v, [&](int point, Value value) { this->store(to, point, 0, value); });
+      });
     });
   }
 };

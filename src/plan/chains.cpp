@@ -1,5 +1,6 @@
 #include "plan/chains.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace fleetfft {
@@ -68,6 +69,15 @@ Chain dft_chain(const Sweep& whole, const std::vector<int>& factors, int arithme
   chain[0].recipe.ports[kIn].point_step = static_cast<int>(product(factors, 1, count));
   chain[0].in_place = count == 1;
   return linked(chain, factors, arithmetic_bytes);
+}
+
+Chain mirrored(Chain chain) {
+  std::reverse(chain.begin(), chain.end());
+  for (Sweep& sweep : chain) {
+    std::swap(sweep.recipe.ports[kIn], sweep.recipe.ports[kOut]);
+    for (Digit& digit : sweep.digits) std::swap(digit.positions[kIn], digit.positions[kOut]);
+  }
+  return chain;
 }
 
 Chain scrambled_dft_chain(const Sweep& whole, const std::vector<int>& factors, int arithmetic_bytes) {

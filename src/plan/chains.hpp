@@ -13,6 +13,9 @@ using Chain = std::vector<Sweep>;
 // In natural order. Only the first sweep moves points: it reverses the digits, and the others work in place.
 Chain dft_chain(const Sweep& whole, const std::vector<int>& factors, int arithmetic_bytes);
 
+// The same DFT with each sweep turned round, and their order too. Only the last sweep then moves points.
+Chain mirrored(Chain chain);
+
 // In place, which leaves the spectrum's digits reversed: mode k0 + f0 k1 lies at k0 f1 + k1.
 Chain scrambled_dft_chain(const Sweep& whole, const std::vector<int>& factors, int arithmetic_bytes);
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "plan/pipeline.hpp"
+#include "plan/tile_layout.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -111,6 +112,17 @@ LocalArray dense_array(const State& state, int rank) {
           .scalar_bytes = state.scalar_bytes,
           .narrow = state.narrow,
           .bytes = box.points() * state.element_bytes()};
+}
+
+LocalArray with_aligned_rows(LocalArray dense, int last_axis) {
+  Extents padded = extents_of(dense.box);
+  const Index line_elements = kLineBytes / dense.element_bytes();
+  const Index row = kernels::round_up(padded[last_axis], line_elements);
+  if (row == padded[last_axis] || 8 * row > 9 * padded[last_axis]) return dense;
+  dense.padded_row = padded[last_axis] = row;
+  dense.strides = dense_strides(padded);
+  dense.bytes = whole_box(padded).points() * dense.element_bytes();
+  return dense;
 }
 
 CallerArrays caller_arrays(const Problem& problem, Grid grid, int rank) {

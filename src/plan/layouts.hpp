@@ -15,6 +15,7 @@ struct LocalArray {
   bool split = false;
   int scalar_bytes = 4;
   bool narrow = false;
+  Index padded_row = 0;   // unless 0, the elements of a row with the padding that makes it whole cache lines
   Index bytes = 0;        // of its buffer, or of each where it is split
   bool has_gaps = false;  // that belong to the caller
 
@@ -25,6 +26,8 @@ struct LocalArray {
 };
 
 LocalArray dense_array(const State& state, int rank);
+// The same with its rows, along `last_axis`, padded to cache lines where that adds little.
+LocalArray with_aligned_rows(LocalArray dense, int last_axis);
 
 struct CallerArrays {
   LocalArray field;

@@ -1,8 +1,12 @@
 #include "plan/loops.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
+#include <utility>
 
+#include "plan/tile_layout.hpp"
+#include "plan/tuning.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -55,9 +59,16 @@ class SweepLowering {
   void run(const LineOrder& order) {
     if (order.partner != kernels::kNoAxis) pair_lines(order.partner);
     list_loops();
+    if (order.other != nullptr) lead_with_points_of(*order.other);
+    std::erase_if(loops_, [](const Loop& loop) { return loop.count == 1; });
+    if (order.padded_row != 0) {
+      recipe_.padded_rows = 1;
+      arguments_.padded_row = kernels::Divisor(order.padded_row);
+      arguments_.row_lines = std::exchange(loops_.back().count, order.padded_row);
+    }
     if (order.strip_width != 0) cut_strips(order.strip_width);
     // With no plane or piece to keep in order, neighbouring lines should be neighbours in memory.
-    if (!order.keeps_order && !has_pieces() && sweep_.digits.empty())
+    if (!order.keeps_order && order.padded_row == 0 && !has_pieces() && sweep_.digits.empty())
       std::stable_sort(loops_.begin(), loops_.end(), [](auto& a, auto& b) { return a.offsets[kIn] > b.offsets[kIn]; });
     merge_loops();
     write_arguments();
@@ -81,6 +92,7 @@ class SweepLowering {
                                               : kernels::Encoding::plain;
     port.length = sweep_.axis == kByBoxes ? 1 : static_cast<int>(array.box[sweep_.axis].size());
     port.pieces = static_cast<int>(memory_[side].pieces.size());
+    port.last_apart = views_[side].has_last_apart;
     port.uneven = !memory_[side].owners.empty();
     strides_[side] = views_[side].port_strides();
     if (sweep_.paired[side]) {
@@ -115,12 +127,13 @@ class SweepLowering {
     const bool filters = recipe_.operation == kernels::Operation::convolve;
     for (int axis = 0; axis < kMaxAxes; ++axis) {
       if (axis != sweep_.axis) {
-        loops_.push_back({box_[axis].size(),
-                          {strides_[kIn][axis], strides_[kOut][axis]},
-                          {},
-                          sweep_.axis_turns[axis],
-                          sweep_.axis_filters[axis],
-                          axis});
+        loops_.push_back(
+            {box_[axis].size(),
+             {strides_[kIn][axis], strides_[kOut][axis]},
+             {},
+             sweep_.axis_turns[axis],
+             sweep_.axis_filters[axis] + views_[kIn].apart_strides[axis] + views_[kOut].apart_strides[axis],
+             axis});
         for (const Side side : {kIn, kOut})
           loops_.back().positions[side] = is_cut_across(side) && axis == views_[side].cut_axis;
         arguments_.first.turn += box_[axis].begin * sweep_.axis_turns[axis];
@@ -137,7 +150,26 @@ class SweepLowering {
         }
       }
     }
-    std::erase_if(loops_, [](const Loop& loop) { return loop.count == 1; });
+  }
+
+  // What the other sweep's digits leave of its axis is its points.
+  void lead_with_points_of(const Sweep& other) {
+    const auto whole =
+        std::find_if(loops_.begin(), loops_.end(), [&](const Loop& loop) { return loop.axis == other.axis; });
+    const Loop step = *whole;
+    const auto spaced = [&](Index count, std::array<Index, 2> positions) {
+      return Loop{count, {step.offsets[kIn] * positions[kIn], step.offsets[kOut] * positions[kOut]}};
+    };
+    std::vector<Loop> digits;
+    Index points = step.count;
+    for (const Digit& digit : other.digits) {
+      digits.push_back(spaced(digit.count, digit.positions));
+      points /= digit.count;
+    }
+    loops_.insert(loops_.erase(whole), digits.begin(), digits.end());
+    loops_.insert(loops_.begin(),
+                  spaced(points, {other.recipe.ports[kIn].point_step, other.recipe.ports[kOut].point_step}));
+    recipe_.fields = static_cast<int>(points);
   }
 
   // The digits go inside the loops over other axes, and only one strip of the fastest loop goes inside them.
@@ -195,7 +227,9 @@ class SweepLowering {
       refuse("{} has {} elements between two points along axis {}; the limit is 2^32", problem_.name, stride,
              problem_.axis_name(sweep_.axis));
     const Loop& fastest = loops_.back();
-    port.unit_stride = stride == 1;
+    // A kernel that knows its stride serves fewer shapes, but a brick's serves few anyway.
+    const bool is_fixed = stride == 1 || (recipe_.fields != 0 && stride <= std::numeric_limits<int>::max());
+    port.stride = is_fixed ? static_cast<int>(stride) : 0;
     port.mapping.along_points = fastest.count == 1 || is_outer(fastest, side) || stride < fastest.offsets[side];
     port.outer_loops =
         static_cast<int>(std::count_if(loops_.begin(), loops_.end(), [&](auto& l) { return is_outer(l, side); }));
@@ -231,6 +265,17 @@ int partner_of_lines(const Problem& problem, const SweepJob& job, int plane_axis
   const bool pairs = sweep.before.real && sweep.after.real && partner >= std::max(0, plane_axis) &&
                      problem.kinds[partner] && box[partner].size() % 2 == 0 && !(has_pieces && partner < sweep.axis);
   return pairs ? partner : kernels::kNoAxis;
+}
+
+Index padded_row_of(const Problem& problem, const SweepJob& job) {
+  const int last = problem.axes - 1;
+  if (job.sweep->axis == last || job.sweep->axis == kByBoxes || job.sweep->before.real || job.sweep->after.real)
+    return 0;
+  // Misaligned stores cost more than misaligned loads.
+  const LocalArray& out = job.views[kOut].array;
+  const bool stores_line_up =
+      job.views[kOut].port_strides()[job.sweep->axis] * out.element_bytes() % tuning::kShortestRun == 0;
+  return out.padded_row != 0 || stores_line_up ? out.padded_row : job.views[kIn].array.padded_row;
 }
 
 void lower_sweep(const Problem& problem, const SweepJob& job, const LineOrder& order, Pass& pass, int index) {

@@ -9,10 +9,15 @@ struct LineOrder {
   int partner = kernels::kNoAxis;  // along which two real lines go through as one complex line
   bool keeps_order = false;        // C order, for the planes of a shared pass or for a mix
   Index strip_width = 0;
+  Index padded_row = 0;          // unless 0, the lines that the fastest loop counts
+  const Sweep* other = nullptr;  // of a brick, whose points are this sweep's fields
 };
 
 // Axes before `plane_axis` count the planes of a shared pass, and cannot serve.
 int partner_of_lines(const Problem& problem, const SweepJob& job, int plane_axis);
+
+// For columns of an array whose rows are padded to cache lines: the length of such a row. Else 0.
+Index padded_row_of(const Problem& problem, const SweepJob& job);
 
 // Fills in sweep `index` of a pass, but for its tiles.
 void lower_sweep(const Problem& problem, const SweepJob& job, const LineOrder& order, Pass& pass, int index);

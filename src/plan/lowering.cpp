@@ -5,10 +5,10 @@
 #include <numeric>
 
 #include "kernels/pass.cuh"
+#include "plan/joint_lowering.hpp"
 #include "plan/library_sweeps.hpp"
 #include "plan/loops.hpp"
 #include "plan/mix.hpp"
-#include "plan/mix_lowering.hpp"
 #include "plan/tile_layout.hpp"
 #include "plan/tiling.hpp"
 #include "plan/tuning.hpp"
@@ -69,19 +69,28 @@ Pass lower(const Problem& problem, const Strategy& strategy, std::span<const Swe
   const int plane_axis = jobs.size() == 2 ? std::min(jobs[0].sweep->axis, jobs[1].sweep->axis) : -1;
   for (int index = 0; index < std::ssize(jobs); ++index) {
     const Sweep& sweep = *jobs[index].sweep;
-    pass.name += fmt::format("{}{}", index == 0 ? " " : ",", problem.axis_name(sweep.axis));
-    if (sweep.mix) {
+    pass.name += index == 0 ? ' ' : ',';
+    pass.name += sweep.cluster == 0
+                     ? problem.axis_name(sweep.axis)
+                     : problem.axis_name(sweep.parts[0].axis) + ',' + problem.axis_name(sweep.parts[1].axis);
+    if (sweep.cluster != 0) {
+      lower_brick(problem, jobs[index], pass);
+    } else if (sweep.mix) {
       lower_mix(problem, jobs[index], pass);
     } else {
       const int partner = sweep.is_pointwise() ? kernels::kNoAxis : partner_of_lines(problem, jobs[index], plane_axis);
       lower_sweep(problem, jobs[index],
-                  {sweep.recipe.type != 0 ? partner : kernels::kNoAxis, plane_axis >= 0, groups.strip_width}, pass,
-                  index);
+                  {sweep.recipe.type != 0 ? partner : kernels::kNoAxis, plane_axis >= 0, groups.strip_width,
+                   groups.strip_width == 0 ? padded_row_of(problem, jobs[index]) : 0},
+                  pass, index);
     }
   }
   choose_tiles(strategy, {facts_of(pass, 0), facts_of(pass, 1)}, pass.recipe);
   if (pass.recipe.is_interleaved()) {
     interleave(groups, strategy.limits, pass);
+  } else if (pass.recipe.cluster != 0) {
+    pass.arguments.tiles =
+        divide_up<unsigned>(pass.arguments.sweeps[0].lines, pass.recipe.sweeps[0].field_lines) * pass.recipe.cluster;
   } else if (pass.recipe.is_joint()) {
     pass.arguments.tiles = divide_up<unsigned>(pass.arguments.sweeps[0].lines, pass.recipe.mix.lines) *
                            pass.recipe.tiles_for_the_same_lines();

@@ -143,13 +143,13 @@ class MixMaker {
     if (!std::isfinite(step.shift)) refuse("the Helmholtz shift is {}; it must be finite", step.shift);
     mix_.recipe.form = step.rule == Rule::helmholtz ? MixForm::sum : MixForm::reciprocal;
     mix_.shift = step.shift;
-    mix_.removes_mean = step.rule == Rule::inverse_helmholtz && step.shift == 0;
+    mix_.recipe.records = step.rule == Rule::inverse_helmholtz && step.shift == 0;
     for (const int axis : transformed_axes()) {
       tabulate(axis, [&](const Wavenumbers& modes, Index index) { return modes.eigenvalue(index, step.stencil); });
-      mix_.removes_mean &= mix_.tables[axis][0] == 0.0;
+      mix_.recipe.records &= mix_.tables[axis][0] == 0.0;
     }
     // With an untransformed axis, each of its planes has a mean of its own.
-    mix_.removes_mean &= whole_box(problem_.shape).points() == problem_.shape[0] * transformed_points();
+    mix_.recipe.records &= whole_box(problem_.shape).points() == problem_.shape[0] * transformed_points();
   }
 
   Index transformed_points() const {

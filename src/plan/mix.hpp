@@ -13,7 +13,6 @@ struct Mix {
   std::array<std::vector<std::complex<double>>, kernels::kSpaceAxes> tables{};
   std::array<int, kernels::kSpaceAxes> periods{};
   double shift = 0;
-  bool removes_mean = false;
   Code code{};
   std::vector<double> squared_edges{};
   int copies = 1;  // of each shell's sums

@@ -109,7 +109,7 @@ class PipelineBuilder {
     if (mix.recipe.reads_stored != 0 && pipeline_.storing_stage() != nullptr)
       refuse("an operator can read only one stored array");
     // Only the first inverse Laplacian finds a mean, and shell sums report nothing else.
-    mix.removes_mean &= pipeline_.reporting_stage() == nullptr && !request_.shells;
+    mix.recipe.records &= pipeline_.reporting_stage() == nullptr && !request_.shells;
     const kernels::MixRecipe recipe = mix.recipe;
     pipeline_.stages.push_back({now_, std::make_shared<Mix>(std::move(mix))});
     if (recipe.joins_fields() || recipe.outputs == 0) set_fields(now_.problem, recipe.outputs);
@@ -139,7 +139,7 @@ const Stage* Pipeline::storing_stage() const {
 }
 
 const Stage* Pipeline::reporting_stage() const {
-  return find_mix(stages, [](const Mix& mix) { return mix.removes_mean || mix.recipe.outputs == 0; });
+  return find_mix(stages, [](const Mix& mix) { return mix.recipe.records != 0 || mix.recipe.outputs == 0; });
 }
 
 Problem with_pipeline(const Problem& problem, const Options& options, const OperatorRequest& request) {

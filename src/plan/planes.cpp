@@ -37,7 +37,7 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
   // A convolution is bound by its arithmetic, and the larger of two sweeps sets the registers of both: lines of 65551
   // take 5.9 passes apart, and 5.2 to 9 shared.
   const auto convolves = [](const Sweep& sweep) { return sweep.recipe.operation == kernels::Operation::convolve; };
-  if (convolves(first) || convolves(second) || first.mix || second.mix) return {};
+  if (convolves(first) || convolves(second) || !first.parts.empty() || !second.parts.empty()) return {};
 
   PlaneGroups groups{.planes = 1};
   for (int axis = 0; axis < std::min(first.axis, second.axis); ++axis) groups.planes *= between.box[axis].size();
@@ -62,15 +62,12 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
 
 // Rows start on cache lines. The slots cover the first sweep's lead, and slack for the second to finish.
 LocalArray ring_array(LocalArray between, int last_axis, const DeviceLimits& limits, PlaneGroups& groups) {
-  Extents padded = extents_of(between.box);
-  const Index line_elements = kLineBytes / between.element_bytes();
-  if (padded[last_axis] > 8 * line_elements) padded[last_axis] = kernels::round_up(padded[last_axis], line_elements);
-  between.strides = dense_strides(padded);
+  between = with_aligned_rows(between, last_axis);
   const auto l2_bytes = static_cast<double>(limits.l2_bytes);
   groups.most_lag_bytes = std::min(groups.most_lag_bytes, tuning::kRingLagShare * l2_bytes);
   const double slots = std::ceil(2 + (groups.most_lag_bytes + tuning::kRingSlackShare * l2_bytes) / groups.group_bytes);
   groups.ring_slots = std::min(static_cast<Index>(slots), kernels::divide_up(groups.planes, groups.planes_a_group));
-  const Index plane_bytes = padded[0] * between.strides[0] / groups.planes * between.element_bytes();
+  const Index plane_bytes = between.bytes / groups.planes;
   between.bytes = groups.ring_slots * groups.planes_a_group * plane_bytes;
   return between;
 }

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "plan/bricks.hpp"
 #include "plan/joints.hpp"
 #include "plan/library_sweeps.hpp"
+#include "plan/nyquist.hpp"
 #include "plan/planes.hpp"
 #include "plan/scratch.hpp"
 #include "plan/steps.hpp"
@@ -20,6 +22,7 @@ enum class Rest {
   temporary,  // a new array, or an exchange's buffers
   source,     // where the sweep read it
   output,     // already in the caller's output, on which every later sweep works in place
+  packed,     // likewise in the real output, but for the Nyquist modes
   messages,   // already in the pieces that the next sweep sends, and on which it works in place
   ring,       // a few planes at a time, in L2
 };
@@ -59,6 +62,7 @@ class Planner {
     sweeps_ = problem.pipeline                  ? pipeline_sweeps(problem, strategy, rank)
               : problem.engine == Engine::cufft ? library_sweeps(problem, strategy, direction)
                                                 : make_sweeps(problem, strategy, direction, arrays.field);
+    sweeps_ = with_bricks(std::move(sweeps_), problem, strategy, rank);
     if (sweeps_.size() == 1 && !first_may_write_output())
       sweeps_.push_back(copy_sweep(sweeps_[0].axis, sweeps_[0].after, sweeps_[0].after));
     hops_.resize(sweeps_.size());
@@ -87,6 +91,7 @@ class Planner {
       schedule.traffic.read_bytes += dense_array(sweeps_[sweep].before, rank_).bytes;
       schedule.traffic.read_bytes += sweeps_[sweep].stored.bytes;
       if (hops_[sweep].shares_pass_with_next) stint.launches[0].push_back(jobs_of(++sweep)[0]);
+      if (stint.launches.size() == 1) stint.launches = with_nyquist_launches(stint.launches[0], problem_.real_axis);
       schedule.traffic.written_bytes += dense_array(sweeps_[sweep].after, rank_).bytes;
       if (hops_[sweep].transpose) stint.transpose = &*hops_[sweep].transpose;
       stint.exchange = std::move(hops_[sweep].exchange);
@@ -104,6 +109,9 @@ class Planner {
   // Pass p runs at moment 2p, and the exchange after it at 2p + 1.
   int moment(int sweep) const { return 2 * hops_[sweep].pass; }
   bool first_may_write_output() const { return !problem_.in_place || (lines_stay_put_ && sweeps_[0].in_place); }
+  bool rests_in_output(int sweep) const {
+    return hops_[sweep].rest == Rest::output || hops_[sweep].rest == Rest::packed;
+  }
   bool keeps_array(int sweep) const { return sweeps_[sweep].in_place && sweeps_[sweep].before == sweeps_[sweep].after; }
 
   void group_into_passes() {
@@ -169,8 +177,7 @@ class Planner {
   }
 
   bool can_rest_in_source(int sweep) const {
-    if (sweep == last() || hops_[sweep].transpose || hops_[sweep].rest == Rest::output || !keeps_array(sweep))
-      return false;
+    if (sweep == last() || hops_[sweep].transpose || rests_in_output(sweep) || !keeps_array(sweep)) return false;
     if (sweep == 0) return problem_.overwrite_input;
     const Hop& before = hops_[sweep - 1];
     return before.rest != Rest::ring && (!before.transpose || before.transpose->arrives_whole());
@@ -187,11 +194,37 @@ class Planner {
            first.recipe.ports[kOut].band == 0 && first.recipe.ports[kOut].nyquist == 0 && !first.paired[kOut];
   }
 
+  // It takes two launches more, so only for arrays large enough to share a pass.
+  bool can_rest_packed(int sweep) const {
+    const Sweep& rows = sweeps_[last()];
+    const int axis = problem_.real_axis;
+    if (!hops_[last() - 1].shares_pass_with_next || rows.axis != axis || axis + 1 != problem_.axes ||
+        !rows.after.real || rows.before.distribution.shape[axis] != rows.recipe.points + 1 ||
+        problem_.precision == Precision::f16)
+      return false;
+    return !hops_[sweep].transpose && sweeps_[sweep].after == rows.before &&
+           (sweep + 1 == last() || keeps_array(sweep + 1)) && can_take_nyquist_apart(sweeps_[sweep], axis) &&
+           can_take_nyquist_apart(rows, axis) &&
+           (sweep == 0 || !hops_[sweep - 1].shares_pass_with_next || can_rest_packed(sweep - 1)) &&
+           (!problem_.in_place || hops_[sweep].pass > 0 || (first_may_write_output() && input_.array.real));
+  }
+
+  // Half spectra of odd rows slow a shared pass down more than the last pass, which then moves them to the output.
+  bool detours_for_alignment() const {
+    if (last() != 2 || problem_.in_place || !hops_[0].shares_pass_with_next || will_exchange() || !keeps_array(1))
+      return false;
+    const LocalArray aligned = with_aligned_rows(dense_array(sweeps_[0].after, rank_), problem_.axes - 1);
+    return sweeps_[0].before.real && !aligned.real && aligned.padded_row != 0 && aligned.bytes <= strategy_.spare_bytes;
+  }
+
   void choose_rests() {
-    for (int sweep = last() - 1; sweep >= 0 && can_rest_in_output(sweep); --sweep) hops_[sweep].rest = Rest::output;
+    for (int sweep = last() - 1; sweep >= 0 && can_rest_in_output(sweep) && !detours_for_alignment(); --sweep)
+      hops_[sweep].rest = Rest::output;
+    for (int sweep = last() - 1; sweep >= 0 && hops_[sweep].rest != Rest::output && can_rest_packed(sweep); --sweep)
+      hops_[sweep].rest = Rest::packed;
     for (int sweep = 0; sweep < last(); ++sweep) {
       Hop& hop = hops_[sweep];
-      if (hop.rest == Rest::output) continue;
+      if (rests_in_output(sweep)) continue;
       if (can_rest_in_messages(sweep)) {
         hop.rest = Rest::messages;
         continue;
@@ -213,7 +246,7 @@ class Planner {
 
   void lend_callers_buffers() {
     int first_writer = 0;
-    while (first_writer < last() && hops_[first_writer].rest != Rest::output) ++first_writer;
+    while (first_writer < last() && !rests_in_output(first_writer)) ++first_writer;
     const auto is_whole = [](const LocalArray& array) { return !array.has_gaps && !array.split; };
     if (is_whole(output_.array) && (!problem_.in_place || is_whole(input_.array)))
       scratch_.lend(Space::output, output_.array.bytes, {problem_.in_place ? 1 : 0, moment(first_writer) - 1});
@@ -228,6 +261,12 @@ class Planner {
         return hops_[sweep].views[kIn][0];
       case Rest::output:
         return keeps_array(last()) ? output_ : callers_view(input_.array, Space::output, Space::output_imaginary);
+      case Rest::packed: {
+        if (sweep > 0 && hops_[sweep - 1].rest == Rest::packed) return hops_[sweep].views[kIn][0];
+        const Index bytes = nyquist_array(array, problem_.real_axis).bytes;
+        return packed_view(output_, array, problem_.real_axis,
+                           scratch_.take(bytes, {moment(sweep), moment(last())}, array.scalar_bytes));
+      }
       case Rest::ring: {
         const LocalArray ring = ring_array(array, problem_.axes - 1, strategy_.limits, hops_[sweep].groups);
         return {ring, {scratch_.take(ring.bytes, {moment(sweep), moment(sweep)}, ring.scalar_bytes)}};
@@ -242,7 +281,11 @@ class Planner {
                                 !hops_[0].shares_pass_with_next && sweeps_[0].in_place &&
                                 lines_stay_put(problem_, input_.array, array);
     const Lifetime lifetime{replaces_input ? 1 : moment(sweep), last_read(sweep + 1)};
-    return {array, {scratch_.take(array.bytes, lifetime, array.scalar_bytes)}};
+    // An operator's spectra are its own, so their rows can be aligned.
+    const bool aligns =
+        (problem_.pipeline || detours_for_alignment()) && !array.real && !replaces_input && !hops_[sweep].transpose;
+    const LocalArray laid = aligns ? with_aligned_rows(array, problem_.axes - 1) : array;
+    return {laid, {scratch_.take(laid.bytes, lifetime, array.scalar_bytes)}};
   }
 
   // Peers must know where to store, so exchanges take turns in two slots whose size is the same on every rank.

@@ -229,6 +229,7 @@ Problem make_problem(const Shape& shape, Domain domain, Precision precision, con
   if (options.chunks < 0 || options.chunks > kMostChunks || options.tiling < 0 || !(options.deadline_seconds >= 0))
     refuse("chunks is {}, tiling {} and the deadline {} s; none may be negative, and chunks is at most {}",
            options.chunks, options.tiling, options.deadline_seconds, kMostChunks);
+  problem.is_operator = is_operator;
   problem.narrow_wire = options.narrow_wire;
   problem.engine = options.engine;
   problem.precision = precision;

@@ -45,6 +45,7 @@ struct Problem {
   bool is_line = false;
   Precision precision = Precision::f32;
   Norm norm = Norm::backward;
+  bool is_operator = false;
   bool in_place = false;
   bool overwrite_input = false;
   bool tensor_cores = false;

@@ -29,18 +29,18 @@ class Search {
   Search(int points, int most_points, bool tensor_cores)
       : points_(points), most_points_(most_points), sharers_(tensor_cores ? 4 : 1) {}
 
-  std::vector<Factoring> run() {
+  std::vector<Factoring> run(bool with_wasteful = false) {
     if (points_ == 1) return {{{1}, 1, 1, kThreadCost}};
     extend(points_, sharers_ == 1 ? kernels::kLargestRadix : kLargestMatrix);
     const auto by_cost = [](const Factoring& a, const Factoring& b) { return a.instructions < b.instructions; };
     std::stable_sort(found_.begin(), found_.end(), by_cost);
-    constexpr double kWorstRatio = 1.6;
+    const double worst_ratio = with_wasteful ? 3 : 1.6;
     std::vector<Factoring> kept;
     for (const Factoring& next : found_) {
       const auto beats = [&](const Factoring& f) {
         return f.lanes == next.lanes && f.points_a_thread <= next.points_a_thread;
       };
-      if (next.instructions <= kWorstRatio * found_[0].instructions && std::none_of(kept.begin(), kept.end(), beats))
+      if (next.instructions <= worst_ratio * found_[0].instructions && std::none_of(kept.begin(), kept.end(), beats))
         kept.push_back(next);
     }
     return kept;
@@ -97,8 +97,8 @@ bool suits_tensor_cores(int length) {
   return length > 1 && !Search(length, kernels::kLargestRadix, true).run().empty();
 }
 
-std::vector<Factoring> factorings_of(int points, int most_points_a_thread, bool tensor_cores) {
-  std::vector<Factoring> found = Search(points, most_points_a_thread, tensor_cores).run();
+std::vector<Factoring> factorings_of(int points, int most_points_a_thread, bool tensor_cores, bool with_wasteful) {
+  std::vector<Factoring> found = Search(points, most_points_a_thread, tensor_cores).run(with_wasteful);
   return found.empty() ? Search(points, 2 * kernels::kLargestRadix, tensor_cores).run() : found;
 }
 

@@ -20,7 +20,9 @@ bool has_butterflies(Index length);
 bool suits_tensor_cores(int length);
 
 // For each count of lanes, the factorings that no other beats in both instructions and points a thread. The cheapest
-// comes first. They keep to `most_points_a_thread` if any can.
-std::vector<Factoring> factorings_of(int points, int most_points_a_thread, bool tensor_cores = false);
+// comes first. They keep to `most_points_a_thread` if any can. The wasteful ones spend many instructions to use many
+// lanes.
+std::vector<Factoring> factorings_of(int points, int most_points_a_thread, bool tensor_cores = false,
+                                     bool with_wasteful = false);
 
 }  // namespace fleetfft

@@ -135,7 +135,12 @@ Leg transform_leg(const Problem& problem, int axis, const State& before) {
 
 Route make_route(const Problem& problem, Grid grid, Direction direction) {
   Route route = RouteBuilder(problem, grid).forward();
-  if (direction == Direction::forward) return route;
+  // Where the legs commute, the inverse too starts with rows: a shared pass is faster that way round. An operator's
+  // inverse starts where its forward transform ends.
+  const auto keeps_array = [&](const Leg& leg) { return leg.before == route[0].before && leg.after == leg.before; };
+  if (direction == Direction::forward ||
+      (std::ranges::all_of(route, keeps_array) && !problem.is_operator && problem.engine == Engine::fleetfft))
+    return route;
   std::reverse(route.begin(), route.end());
   for (Leg& leg : route) std::swap(leg.before, leg.after);
   return route;

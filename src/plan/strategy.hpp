@@ -12,6 +12,7 @@ struct DeviceLimits {
   int multiprocessors = 132;
   int shared_bytes_a_block = 227 << 10;
   int shared_bytes_an_sm = 228 << 10;
+  int cluster_blocks = 8;  // that can share their shared memory: 1 before Hopper, and 0 where no sweeps meet on chip
 
   auto operator<=>(const DeviceLimits&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
@@ -23,6 +24,7 @@ struct Strategy {
   int tiling = 0;  // as in Options
   int chunks = 0;
   std::array<Transport, 2> transports{Transport::nccl, Transport::nccl};  // the second within a row of the grid
+  Index spare_bytes = 0;  // of workspace that a schedule may take only to be faster
 };
 
 }  // namespace fleetfft

@@ -41,6 +41,7 @@ struct Sweep {
   std::optional<LibraryAxes> library{};
   std::shared_ptr<const Mix> mix{};  // in the middle of a convolution, or between the two parts
   std::vector<Sweep> parts{};
+  int cluster = 0;      // unless 0, the parts meet in a brick of this many blocks
   LocalArray stored{};  // that the mix reads
 
   bool joins_fields() const;

@@ -125,7 +125,10 @@ void Tables::add_sweep(Pass& pass, int index) {
   if (sweep.ports[kIn].turns != 0 || sweep.ports[kOut].turns != 0) {
     const RootTable root(needs.root_order);
     arguments.fine_bits = root.fine_bits();
-    append(arguments.roots, fmt::format("roots {}", needs.root_order), [&] {
+    append(arguments.roots, fmt::format("roots {} {}", needs.root_order, sweep.fields != 0 ? sweep.points : 0), [&] {
+      if (sweep.fields != 0)
+        return rounded(bytes, needs.root_order,
+                       [&](Index entry) { return root(entry / sweep.points * (entry % sweep.points)); });
       return rounded(bytes, std::ssize(root.entries()), [&](Index entry) { return root.entries()[entry]; });
     });
   }
@@ -210,8 +213,7 @@ kernels::PassArguments bind_arguments(const Pass& pass, const Addresses& address
   }
   if (!pass.mix) return arguments;
   arguments.mix.stored = addresses[{Space::filter, 0}];
-  if (pass.mix->removes_mean || pass.recipe.mix.outputs == 0)
-    arguments.mix.results = reinterpret_cast<double*>(addresses[{Space::results, 0}]);
+  arguments.mix.results = reinterpret_cast<double*>(addresses[{Space::results, 0}]);
   std::ranges::copy(addresses.parameters, arguments.mix.parameters);
   return arguments;
 }

@@ -20,7 +20,7 @@ void add_accesses(const kernels::SweepRecipe& sweep, kernels::Side side, int rea
   const kernels::PortRecipe& port = sweep.ports[side];
   const bool rows = port.mapping.along_points != 0;
   const int bytes = access_bytes(port, real_bytes);
-  const int neighbours = sweep.field_lines != 0 ? sweep.field_lines : sweep.lines;
+  const int neighbours = sweep.field_lines > (sweep.fields != 0 ? 1 : 0) ? sweep.field_lines : sweep.lines;
   const int run = std::min(kWarp, rows ? port.mapping.lanes : std::min(neighbours, port.mapping.abreast)) * bytes;
   const int grain = std::gcd(std::gcd(run, alignment), rows ? port.mapping.lanes * bytes : 0);
   terms[side == kIn ? kLoadRequests : kStoreRequests] += static_cast<double>(run - grain + kLineBytes) / run - 1;
@@ -30,15 +30,16 @@ void add_accesses(const kernels::SweepRecipe& sweep, kernels::Side side, int rea
 }  // namespace
 
 TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFacts& facts, const Factoring& factoring,
-                       int abreast, int line_rounds)
+                       int abreast, int lines)
     : sweep(pass.sweeps[index]) {
   const int element_bytes = 2 * pass.real_bytes;
-  lay_out_tile(sweep, factoring, abreast, line_rounds, element_bytes);
+  lay_out_tile(sweep, factoring, abreast, lines, element_bytes);
+  const int line_rounds = kernels::divide_up(lines, abreast);
   threads = round_up(factoring.lanes * abreast, kWarp);
   const int data = sweep.points_a_thread() * element_bytes / 4;
   const int in_butterflies = factoring.points_a_thread * line_rounds * element_bytes / 4;
   const bool is_plain = sweep.operation == kernels::Operation::dft && sweep.tensor_cores == 0;
-  const int spare = pass.sweep_count == 2 ? kSpareRegisters : is_plain ? 0 : kSpareRegisters / 2;
+  const int spare = pass.is_interleaved() || pass.is_joint() ? kSpareRegisters : is_plain ? 0 : kSpareRegisters / 2;
   registers = std::max(data + kFewestSpareRegisters, in_butterflies * 3 / 2 + spare);
   if (sweep.tensor_cores != 0) registers += kMatrixRegisters;
   shared_bytes = sweep.lines * sweep.pitch * element_bytes;
@@ -53,7 +54,8 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   const int staged = sweep.ports[kIn].staged + sweep.ports[kOut].staged;
   const int dfts = sweep.stages / sweep.stages_a_dft();
   const double half = sweep.ports[kIn].encoding == kernels::Encoding::half ? 2 : 1;
-  const double idle = static_cast<double>(threads) / (factoring.lanes * abreast) * tiles * sweep.lines / facts.lines;
+  const double idle =
+      static_cast<double>(threads) / (factoring.lanes * abreast) * tiles * abreast * line_rounds / facts.lines;
   const double instructions = factoring.instructions * dfts + 5 * staged;
   terms[kInstructions] =
       instructions * idle * half * (pass.real_bytes == 8 ? tuning::kDoubleInstruction : 1) / tuning::kPassInstructions;
@@ -64,8 +66,8 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   terms[kLongCode] = sweep.points_a_thread() * instructions / 2000;
 }
 
-double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled, bool interleaved,
-               const DeviceLimits& limits) {
+double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled,
+               const tuning::Terms& weights, const DeviceLimits& limits) {
   const bool shared = &first != &second;
   tuning::Terms terms = first.terms;
   if (shared) std::transform(terms.begin(), terms.end(), second.terms.begin(), terms.begin(), std::plus());
@@ -79,10 +81,17 @@ double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_
   terms[kBusyFewThreads] = terms[kInstructions] * terms[kFewThreads];
   terms[kFewBytes] = (128 << 10) / (resident * tile_bytes);
   terms[kSmallTile] = std::pow((16 << 10) / tile_bytes, 2);
-  const tuning::Terms& weights = interleaved ? tuning::kSharedPassWeights : tuning::kLonePassWeights;
+  terms[kUnevenSweeps] =
+      1 - static_cast<double>(std::min(first.threads, second.threads)) / std::max(first.threads, second.threads);
+  terms[kFewBlocks] = 1.0 / blocks_an_sm;
+  // Small data stays in L2, where an SM issues 128 instructions a cycle and nothing else holds it back.
+  const double pass_cycles = first.tiles * first.tile_bytes / 8 * kPassInstructions / (128 * limits.multiprocessors);
+  const double thread_cycles =
+      std::max(kLoneThreadCycles, kCyclesAWarp * resident * std::max(first.threads, second.threads) / 128);
+  const double lone_thread = std::max(0.0, terms[kLongCode] * 2000 * thread_cycles / pass_cycles - 1);
   const double idle_sms = std::max(0.0, 2 * limits.multiprocessors / first.tiles - 1);
   return std::inner_product(terms.begin(), terms.end(), weights.begin(),
-                            kIdleSmCost * idle_sms + (spilled > 0 ? kSpillCost * (1 + 4 * spilled) : 0));
+                            kIdleSmCost * idle_sms + lone_thread + (spilled > 0 ? kSpillCost * (1 + 4 * spilled) : 0));
 }
 
 }  // namespace fleetfft

@@ -10,7 +10,7 @@ namespace fleetfft {
 // One way to tile one sweep.
 struct TileChoice {
   TileChoice(const kernels::PassRecipe& pass, int index, const SweepFacts& facts, const Factoring& factoring,
-             int abreast, int line_rounds);
+             int abreast, int lines);
 
   kernels::SweepRecipe sweep;
   int threads = 0;
@@ -22,7 +22,7 @@ struct TileChoice {
 };
 
 // A lone sweep is given as both `first` and `second`. `spilled` is the share of a thread's registers that it lacks.
-double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled, bool interleaved,
-               const DeviceLimits& limits);
+double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled,
+               const tuning::Terms& weights, const DeviceLimits& limits);
 
 }  // namespace fleetfft

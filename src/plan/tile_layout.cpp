@@ -13,7 +13,10 @@ using kernels::SweepRecipe;
 
 // Lines start so many banks apart that the threads of one access, which spans several lines, all hit different banks.
 int pitch_of(const SweepRecipe& sweep, int element_bytes) {
-  if (sweep.stages_a_dft() == 1 && !sweep.ports[kIn].uses_shared() && !sweep.ports[kOut].uses_shared()) return 0;
+  const auto needs_lines = [](const kernels::PortRecipe& port) {
+    return port.staged != 0 || port.on_chip * port.length != 0;
+  };
+  if (sweep.stages_a_dft() == 1 && std::ranges::none_of(sweep.ports, needs_lines)) return 0;
   const int banks = kLineBytes / element_bytes;
   const unsigned last_slot =
       std::max(sweep.padded(0, sweep.points - 1), sweep.padded(sweep.stages - 1, sweep.points - 1));
@@ -38,7 +41,7 @@ int access_bytes(const kernels::PortRecipe& port, int real_bytes) {
          (port.element == kernels::Element::complex ? 2 : 1);
 }
 
-void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, int line_rounds, int element_bytes) {
+void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, int lines, int element_bytes) {
   const int lanes = factoring.lanes;
   const bool tensor_cores = sweep.tensor_cores != 0;
   std::vector<int> radices = factoring.radices;
@@ -50,7 +53,7 @@ void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, i
   sweep.stages = static_cast<int>(radices.size());
   std::copy(radices.begin(), radices.end(), sweep.radices);
   sweep.mapping = {is_rows(sweep) || tensor_cores, lanes, abreast};
-  sweep.lines = abreast * line_rounds;
+  sweep.lines = lines;
   sweep.warp_local = is_rows(sweep) && kWarp % lanes == 0;
   for (const auto side : {kIn, kOut}) {
     kernels::PortRecipe& port = sweep.ports[side];
@@ -95,6 +98,24 @@ void lay_out_pointwise(kernels::PassRecipe& recipe) {
   sweep.lines = kThreads * items / points;
 }
 
+int brick_lines(const kernels::PassRecipe& recipe, int sweep) {
+  return kernels::divide_up(recipe.sweeps[sweep].fields, recipe.cluster) * recipe.sweeps[sweep].field_lines;
+}
+
+// What neighbouring threads store is contiguous, as stores to another block want. The slower stride is an odd number of
+// runs, which spreads the second sweep's loads over the banks.
+void lay_out_brick(kernels::PassRecipe& recipe) {
+  kernels::ChipLayout& stored = recipe.sweeps[0].ports[kOut].chip;
+  const int width = recipe.sweeps[0].field_lines;
+  const int points = brick_lines(recipe, 1) / width;
+  const int fields = recipe.sweeps[0].fields;
+  stored = is_rows(recipe.sweeps[0]) ? kernels::ChipLayout{points | 1, 0, 1}
+                                     : kernels::ChipLayout{width, 1, (fields | 1) * width};
+  stored.block_points = recipe.cluster > 1 ? points : 0;
+  recipe.sweeps[1].ports[kIn].chip = {stored.point, stored.line, stored.field};
+  recipe.brick_values = std::max(fields * stored.field, points * stored.point);
+}
+
 void lay_out_mix(kernels::PassRecipe& recipe, int lines) {
   kernels::MixRecipe& mix = recipe.mix;
   mix.points = mix.length;
@@ -104,6 +125,7 @@ void lay_out_mix(kernels::PassRecipe& recipe, int lines) {
   for (SweepRecipe& sweep : recipe.sweeps) {
     if (sweep.operation != kernels::Operation::pointwise) {
       sweep.pitch = mix.pitch;
+      for (kernels::PortRecipe& port : sweep.ports) port.chip = {lines * mix.pitch, mix.pitch};
     } else {
       sweep.field_lines = lines;
       rows = is_rows(sweep.loops == 0 ? recipe.sweeps[0] : sweep);

@@ -14,12 +14,14 @@ bool is_rows(const kernels::SweepRecipe& sweep);
 // What one load or store of a thread moves.
 int access_bytes(const kernels::PortRecipe& port, int real_bytes);
 
-// `abreast` lines at a time, and `line_rounds` such sets a tile.
-void lay_out_tile(kernels::SweepRecipe& sweep, const Factoring& factoring, int abreast, int line_rounds,
-                  int element_bytes);
+// `abreast` lines at a time, of the tile's `lines`.
+void lay_out_tile(kernels::SweepRecipe& sweep, const Factoring& factoring, int abreast, int lines, int element_bytes);
 
 // For a copy, or a mix from memory to memory.
 void lay_out_pointwise(kernels::PassRecipe& recipe);
+// The lines of a sweep that each block of a brick takes.
+int brick_lines(const kernels::PassRecipe& recipe, int sweep);
+void lay_out_brick(kernels::PassRecipe& recipe);
 // For a mix on chip, once its sweeps have their tiles: `lines` of each field.
 void lay_out_mix(kernels::PassRecipe& recipe, int lines);
 

@@ -21,6 +21,7 @@ using kernels::kOut;
 using kernels::PassRecipe;
 using kernels::SweepRecipe;
 
+constexpr Index kFewPoints = 1 << 19;
 constexpr int kMostThreads = 1024;
 constexpr int kMostThreadsAnSm = 1536;            // the least of any supported GPU
 constexpr int kReservedSharedBytes = 1024 + 128;  // by the system and by the kernel, for each block
@@ -44,7 +45,7 @@ class Tiler {
       : limits_(limits), facts_(facts), recipe_(recipe), element_bytes_(2 * recipe.real_bytes) {}
 
   PassRecipe choose(int place) {
-    recipe_.is_joint() ? list_joints() : list_sweeps();
+    recipe_.cluster != 0 ? list_bricks() : recipe_.is_joint() ? list_joints() : list_sweeps();
     if (candidates_.empty())
       fail(Status::unavailable, "a line of {} points does not fit this GPU's shared memory", recipe_.sweeps[0].length);
     const auto chosen = candidates_.begin() + std::min<std::ptrdiff_t>(place, std::ssize(candidates_) - 1);
@@ -63,9 +64,16 @@ class Tiler {
 
  private:
   bool transforms(int index) const { return recipe_.sweeps[index].operation != kernels::Operation::pointwise; }
+  const tuning::Terms& weights() const {
+    if (recipe_.is_interleaved()) return tuning::kSharedPassWeights;
+    return recipe_.cluster != 0 || recipe_.mix.form != kernels::MixForm::none ? tuning::kOnChipWeights
+                                                                              : tuning::kLonePassWeights;
+  }
   int most_points() const { return tuning::kMostDataRegisters * 4 / element_bytes_; }
   std::vector<Factoring> factorings(const SweepRecipe& sweep) const {
-    return factorings_of(sweep.points, std::min(most_points(), 40), sweep.tensor_cores != 0);
+    const bool is_small =
+        Index{facts_[0].lines} * std::max(1, recipe_.sweeps[0].fields) * recipe_.sweeps[0].points < kFewPoints;
+    return factorings_of(sweep.points, std::min(most_points(), 40), sweep.tensor_cores != 0, is_small);
   }
 
   void list_sweeps() {
@@ -80,6 +88,31 @@ class Tiler {
     }
     for (std::size_t index = 0; candidates_.empty() && index < firsts.size(); ++index)
       for (const TileChoice& second : seconds) consider(firsts[index], second);
+  }
+
+  void list_bricks() {
+    const std::vector<TileChoice>& firsts = choices_.emplace_back(brick_choices_for(0));
+    for (const TileChoice& second : choices_.emplace_back(brick_choices_for(1)))
+      for (const TileChoice& first : firsts) consider(first, second);
+  }
+
+  std::vector<TileChoice> brick_choices_for(int index) const {
+    const SweepRecipe& sweep = recipe_.sweeps[index];
+    const int lines = brick_lines(recipe_, index);
+    SweepFacts facts = facts_[index];
+    facts.lines = std::min(facts.lines, 1 << 12) * sweep.fields;
+    std::vector<TileChoice> choices;
+    for (const Factoring& factoring : factorings(sweep)) {
+      for (int rounds = 1; rounds == 1 || rounds * factoring.points_a_thread <= most_points(); ++rounds) {
+        // Rounds part at whole warps: a sector whose halves are stored far apart in time is first read from memory.
+        const int abreast =
+            kernels::round_up(divide_up(lines, rounds), rounds > 1 && factoring.lanes == 1 ? kWarp : sweep.field_lines);
+        if (abreast * factoring.lanes <= kMostThreads && divide_up(lines, abreast) == rounds &&
+            (rounds < 3 || 3 * abreast * rounds <= 4 * lines))
+          choices.emplace_back(recipe_, index, facts, factoring, abreast, lines);
+      }
+    }
+    return choices;
   }
 
   // Both sweeps take the same lines of each of their fields.
@@ -111,7 +144,7 @@ class Tiler {
         const bool is_last_resort = lines == 1 && choices.empty();
         if (fields % rounds == 0 && abreast * factoring.lanes <= kMostThreads &&
             (rounds * factoring.points_a_thread <= most_points() || rounds == 1 || is_last_resort))
-          choices.emplace_back(recipe, index, facts, factoring, abreast, rounds);
+          choices.emplace_back(recipe, index, facts, factoring, abreast, abreast * rounds);
       }
     }
     return choices;
@@ -129,7 +162,7 @@ class Tiler {
       for (const int abreast : widths)
         for (int rounds = 1; rounds == 1 || rounds * factoring.points_a_thread <= most_points() / 2; rounds *= 2)
           if (abreast * factoring.lanes <= kMostThreads)
-            choices.emplace_back(recipe_, index, facts_[index], factoring, abreast, rounds);
+            choices.emplace_back(recipe_, index, facts_[index], factoring, abreast, abreast * rounds);
     }
     return choices;
   }
@@ -140,13 +173,16 @@ class Tiler {
     const int joint_bytes = std::max(first.sweep.lines, second.sweep.lines) *
                             std::max(first.sweep.pitch, second.sweep.pitch) * element_bytes_;
     const int shared_bytes =
-        (recipe_.is_joint() ? joint_bytes : std::max(first.shared_bytes, second.shared_bytes)) + kReservedSharedBytes;
+        (recipe_.is_joint()
+             ? joint_bytes
+             : std::max({first.shared_bytes, second.shared_bytes, recipe_.brick_values * element_bytes_})) +
+        kReservedSharedBytes;
     if (shared_bytes - 1024 > limits_.shared_bytes_a_block) return;
     int blocks = std::min({limits_.shared_bytes_an_sm / shared_bytes, kMostThreadsAnSm / threads, 16});
     while (blocks > 0 && registers_allowed(threads, blocks) < registers) --blocks;
     const double spilled = blocks == 0 ? 1 - static_cast<double>(registers_allowed(threads, 1)) / registers : 0;
     blocks = std::max(blocks, 1);
-    const double cost = cost_of(first, second, blocks, spilled, recipe_.is_interleaved(), limits_);
+    const double cost = cost_of(first, second, blocks, spilled, weights(), limits_);
     candidates_.push_back({cost, candidates_.size(), {&first, &second}, threads, blocks});
   }
 
@@ -175,6 +211,7 @@ void choose_caching(PassRecipe& recipe) {
 void choose_tiles(const Strategy& strategy, const std::array<SweepFacts, 2>& facts, PassRecipe& recipe) {
   const auto copies = [](const SweepRecipe& sweep) { return sweep.operation == kernels::Operation::pointwise; };
   if (std::ranges::all_of(recipe.sweeps, copies)) return lay_out_pointwise(recipe);
+  if (recipe.cluster != 0) lay_out_brick(recipe);
   // The search takes milliseconds, and the ranks of a dry run all ask the same.
   thread_local std::map<std::tuple<RecipeWords, std::array<SweepFacts, 2>, DeviceLimits, int>, PassRecipe> known;
   const auto [entry, is_new] =

@@ -32,6 +32,24 @@ inline constexpr Index kLeastChunkBytes = Index{64} << 20;
 inline constexpr Index kLeastMessageBytes = Index{1} << 20;
 inline constexpr Index kMostChunks = 4;
 
+// Bricks. Two blocks must fit an SM (512^3: the rows take 1.07, and 1.14 with one block).
+inline constexpr double kBrickShare = 0.33;
+inline constexpr double kSmallBrickShare = 0.2;
+inline constexpr double kMostBrickWaste = 0.15;
+inline constexpr Index kMostBrickValues = 1 << 14;
+// A plane of 128x128 fp32 takes 1.30 in a brick, against 1.43 through L2; one of 192x192 takes 1.85, against 1.5.
+inline constexpr double kLargestPlaneShare = 0.6;
+// In L2, a launch takes as long as an SM does over this much of a brick, and a cluster's barriers over this much.
+inline constexpr double kLaunchBytes = 30 << 10;
+inline constexpr double kClusterBytes = 10 << 10;
+// What a cut of the middle axis costs beyond two passes, from 70 timings on cubes of 256 to 768.
+inline constexpr double kClusterCost = 0.025;   // for each doubling of a cluster
+inline constexpr double kDigitCost = 0.07;      // for a butterfly of 256 bytes
+inline constexpr double kBrickRunCost = 0.025;  // for runs of a cache line; twice that for half of one
+inline constexpr double kIdleLaneCost = 2;      // for such a butterfly, times the square of the share of lanes added
+inline constexpr double kTinyBrickCost = 0.1;   // for a block of 8 KiB
+inline constexpr double kDearestCut = 0.5;
+
 // Lines on chip. A tile takes at most this share of a block's shared memory, which leaves room for any padding.
 inline constexpr double kTileShare = 0.6;
 // Columns come in runs of a sector at least, and lose little up to 1024 points (1.11).
@@ -59,6 +77,8 @@ enum Term {
   kBusyFewThreads,  // times the instructions
   kFewBytes,        // 128 KiB over the bytes in an SM's tiles
   kSmallTile,       // the square of 16 KiB over a tile's bytes
+  kUnevenSweeps,    // the share of a block's threads that the smaller of two sweeps leaves idle
+  kFewBlocks,       // 1 over an SM's blocks
   kTermCount
 };
 using Terms = std::array<double, kTermCount>;
@@ -68,6 +88,13 @@ inline constexpr Terms kSharedPassWeights{0.046, 0.035, 0,    0.05,  0.05,  0.02
                                           0.027, 0.13,  0.12, 0.015, 0.025, 0.1,   0.09};
 inline constexpr Terms kLonePassWeights{0.033, 0.025, 0.023, 0.075, 0.9,  0.013, 0.012,
                                         0.01,  0,     0.1,   0.003, 0.05, 0.01,  0.002};
+// For sweeps that meet on chip or mix, from 290 timings. Among those, their choice is within 1% of the fastest on
+// average.
+inline constexpr Terms kOnChipWeights{0.01, 0.02,  0.021, 0.44, 0.06,  0, 0.067, 0.056,
+                                      0.07, 0.066, 0,     0,    0.033, 0, 0.42,  0.18};
+// On little data a pass takes as long as one thread does, at about this many cycles an instruction.
+inline constexpr double kLoneThreadCycles = 4;
+inline constexpr double kCyclesAWarp = 1.7;  // or this many for each warp of its scheduler, if that is more
 inline constexpr double kSpillCost = 0.5;
 // An fp64 point has twice the bytes, and arithmetic at half the rate.
 inline constexpr double kDoubleInstruction = 0.7;

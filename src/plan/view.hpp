@@ -9,11 +9,13 @@ namespace fleetfft {
 struct View {
   LocalArray array;
   PortMemory memory;
-  int cut_axis = 0;  // along which the pieces follow each other
+  int cut_axis = 0;             // along which the pieces follow each other
+  bool has_last_apart = false;  // the last mode of each row lies at memory.own, in an array of these strides
+  Strides apart_strides{};
 
   // With pieces, the strides of axes slower than the cut one are those of a piece that is one point long.
   Strides port_strides() const;
-  // The same memory, for a smaller box. With pieces, only axes slower than the cut one may shrink.
+  // The same memory, for a smaller box. With pieces, the cut axis may not shrink.
   View part(const Box& box) const;
 };
 

@@ -28,10 +28,12 @@ void check_machine(const Machine& machine) {
 }
 
 DeviceLimits limits_of(const Machine& machine) {
+  constexpr int kKibOfGpusWithClusters = 228;
   return {.l2_bytes = Index{machine.l2_mib} << 20,
           .multiprocessors = machine.multiprocessors,
           .shared_bytes_a_block = (machine.shared_kib_an_sm - 1) << 10,
-          .shared_bytes_an_sm = machine.shared_kib_an_sm << 10};
+          .shared_bytes_an_sm = machine.shared_kib_an_sm << 10,
+          .cluster_blocks = machine.shared_kib_an_sm < kKibOfGpusWithClusters ? 1 : DeviceLimits{}.cluster_blocks};
 }
 
 // The grid and transports that a plan would come to, where every GPU of a node can map the others.

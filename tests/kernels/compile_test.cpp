@@ -39,6 +39,7 @@ class Compile : public testing::TestWithParam<Target> {
         const Compiled compiled = compile(make_stub(*pass, target.architecture));
         SCOPED_TRACE(problem.name + ", " + pass->name + "\n" + compiled.log);
         EXPECT_TRUE(compiled.cubin.starts_with("\177ELF"));
+        EXPECT_LE(pass->recipe.cluster, target.limits.cluster_blocks);
         EXPECT_LE(pass->recipe.shared_bytes(), target.limits.shared_bytes_a_block);
         // A line that left the registers would show as a large stack frame.
         const std::size_t frame = compiled.log.rfind("  ", compiled.log.find("bytes stack frame"));
@@ -51,6 +52,7 @@ class Compile : public testing::TestWithParam<Target> {
 
 TEST_P(Compile, CubesOnOneGpu) {
   expect_compiles({512, 512, 512}, Domain::real, Precision::f32);
+  expect_compiles({128, 256, 256}, Domain::complex, Precision::f32, {.directions = Directions::forward});
   expect_compiles({600, 600, 600}, Domain::complex, Precision::f64);
 }
 
@@ -87,7 +89,7 @@ TEST_P(Compile, Operators) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Architectures, Compile,
-                         testing::Values(Target{80, {40 << 20, 108, 163 << 10, 164 << 10}}, Target{90, {}},
+                         testing::Values(Target{80, {40 << 20, 108, 163 << 10, 164 << 10, 1}}, Target{90, {}},
                                          Target{100, {126 << 20, 148, 227 << 10, 228 << 10}}),
                          [](const auto& target) { return "sm_" + std::to_string(target.param.architecture); });
 

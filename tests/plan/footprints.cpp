@@ -40,9 +40,10 @@ std::map<int, Footprint> footprints_of(const Pass& pass, int sweep, kernels::Sid
   const kernels::SweepArguments& arguments = pass.arguments.sweeps[sweep];
   const kernels::PortRecipe& port = recipe.ports[side];
   const PortMemory& memory = pass.memory[sweep][side];
-  Index lines = arguments.lines;
+  Index lines = Index{arguments.lines} * std::max(1, recipe.fields);
   if (pass.recipe.ring != 0 && sweep != side)
     lines = std::min<Index>(lines, Index{pass.arguments.order.slots.value} * pass.arguments.order.group_lines[sweep]);
+  if (recipe.padded_rows != 0) lines -= arguments.padded_row.value - arguments.row_lines;
   const kernels::Line last = kernels::find_line(recipe, arguments, side, lines - 1);
   const Index bytes = access_bytes(port, pass.recipe.real_bytes);
   const Index stride = arguments.ports[side].point_stride / port.point_step;
@@ -54,7 +55,7 @@ std::map<int, Footprint> footprints_of(const Pass& pass, int sweep, kernels::Sid
   std::map<int, Footprint> footprints;
   for (int part = 0; part < std::max(1, port.pieces); ++part) {
     const kernels::Piece piece = port.pieces == 0 ? kernels::Piece{} : memory.pieces.at(part);
-    const Range points = split(port.length, std::max(1, port.pieces), part);
+    const Range points = split(port.length - port.last_apart, std::max(1, port.pieces), part);
     if (points.size() == 0) continue;
     const Location base = piece.is_own != 0 ? memory.own : memory.base;
     const Index end = piece.origin + piece.points * last.outer + last.offset - digits + (points.end - 1) * stride + 1;
@@ -63,6 +64,13 @@ std::map<int, Footprint> footprints_of(const Pass& pass, int sweep, kernels::Sid
   }
   for (auto& entry : footprints) entry.second = tidy(entry.second);
   return footprints;
+}
+
+Interval last_modes_of(const Pass& pass, int sweep, kernels::Side side) {
+  const kernels::SweepArguments& arguments = pass.arguments.sweeps[sweep];
+  const Location start = pass.memory[sweep][side].own;
+  const Index count = kernels::find_line(pass.recipe.sweeps[sweep], arguments, side, arguments.lines - 1).filter + 1;
+  return {start.space, start.offset, start.offset + count * 2 * pass.recipe.real_bytes};
 }
 
 Footprint footprint_of(const std::vector<Message>& messages) {

@@ -27,6 +27,7 @@ bool overlap(const Footprint& a, const Footprint& b);
 // By the rank whose memory it is. From the first to the last element that the kernel's own address arithmetic reaches,
 // piece by piece.
 std::map<int, Footprint> footprints_of(const Pass& pass, int sweep, kernels::Side side, int rank);
+Interval last_modes_of(const Pass& pass, int sweep, kernels::Side side);  // of a port that keeps them apart
 Footprint footprint_of(const std::vector<Message>& messages);
 
 // Which stage's data each byte holds.

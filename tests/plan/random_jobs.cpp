@@ -6,10 +6,17 @@
 #include <algorithm>
 #include <numeric>
 
+#include "api/blueprint.hpp"
 #include "fleetfft/plan.hpp"
 #include "support/names.hpp"
 
 namespace fleetfft::test {
+
+Strategy Job::strategy(const Problem& problem) const {
+  Strategy chosen = strategy_for(problem, options, limits, ranks);
+  chosen.spare_bytes = options.norm == Norm::none ? 0 : Index{1} << 40;  // any draw will do
+  return chosen;
+}
 
 std::string Job::name() const {
   std::vector<std::string> kinds;
@@ -17,13 +24,14 @@ std::string Job::name() const {
   const auto storage = [](const Storage& of) { return fmt::format("{}+{} split {}", of.strides, of.offset, of.split); };
   return fmt::format(
       "{} {} {} fields {} axes {} kinds {} lengths {} modes {} norm {} in_place {} overwrite {} natural {} tensor {} "
-      "field {} spectrum {} grid {} of {}, L2 {}, shared {}, tiling {}, {} and {} in {} chunks, narrow {}, boxes {} {}",
+      "field {} spectrum {} grid {} of {}, L2 {}, shared {}, clusters of {}, tiling {}, {} and {} in {} chunks, narrow "
+      "{}, boxes {} {}",
       name_of(shape), name_of(domain), name_of(precision), options.fields, options.axes, kinds, options.lengths,
       options.spectrum_lengths, name_of(options.norm), options.in_place, options.overwrite_input,
       options.spectrum_boxes == SpectrumBoxes::natural, options.tensor_cores, storage(options.field),
       storage(options.spectrum), name_of(options.grid), ranks, limits.l2_bytes, limits.shared_bytes_a_block,
-      options.tiling, name_of(options.transport), name_of(options.row_transport), options.chunks, options.narrow_wire,
-      boxes[0].size(), boxes[1].size());
+      limits.cluster_blocks, options.tiling, name_of(options.transport), name_of(options.row_transport), options.chunks,
+      options.narrow_wire, boxes[0].size(), boxes[1].size());
 }
 
 Job random_job(std::mt19937& random, int most_ranks, Index most_points) {
@@ -56,6 +64,7 @@ Job random_job(std::mt19937& random, int most_ranks, Index most_points) {
   while (job.ranks % columns != 0) --columns;
   if (!one_in(4)) job.options.grid = {job.ranks / columns, columns};
   if (!one_in(4)) job.limits.l2_bytes = Index{1} << (10 + below(8));
+  job.limits.cluster_blocks = std::array{0, 0, 1, 8}[below(4)];
   return job;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "fleetfft/options.hpp"
+#include "plan/problem.hpp"
 #include "plan/strategy.hpp"
 
 namespace fleetfft::test {
@@ -18,6 +19,7 @@ struct Job {
   DeviceLimits limits{};
   std::array<std::vector<Box>, 2> boxes{};  // of the field and the spectrum, by rank, where they are given
 
+  Strategy strategy(const Problem& problem) const;
   std::string name() const;
 };
 

@@ -93,7 +93,12 @@ class RankCheck {
   void replay(const Pass& pass) {
     const int last = pass.recipe.sweep_count - 1;
     read(footprints_of(pass, 0, kIn, rank_)[rank_], pass.stage);
-    if (last == 1) {
+    if (pass.recipe.sweeps[last].ports[kIn].last_apart != 0) {
+      const Interval apart = last_modes_of(pass, last, kIn);
+      require(contents_.bytes_holding(apart, pass.stage + 1) == apart.end - apart.begin,
+              "the Nyquist modes are not ready");
+    }
+    if (pass.recipe.is_interleaved()) {
       // Where the pieces cut across the first sweep's lines, it must have the second's own.
       const bool cut_across = pass.recipe.sweeps[0].ports[kOut].point_step == 0;
       std::map<int, Footprint> between = footprints_of(pass, 1, kIn, rank_);
@@ -169,7 +174,7 @@ void check_cover(const std::vector<Box>& boxes, const Box& whole) {
 
 std::string find_fault(const Job& job, Direction direction, const std::function<void(int, Schedule&)>& tamper) try {
   const Problem problem = make_problem(job.shape, job.domain, job.precision, job.options, job.ranks);
-  const Strategy strategy = strategy_for(problem, job.options, job.limits, job.ranks);
+  const Strategy strategy = job.strategy(problem);
   const bool forward = direction == Direction::forward;
   std::vector<Box> field_boxes;
   std::vector<Box> spectrum_boxes;

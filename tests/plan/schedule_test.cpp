@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include <utility>
 
 #include "fleetfft/plan.hpp"
@@ -79,10 +81,13 @@ TEST(ScheduleCheck, CatchesDamage) {
   EXPECT_NE(fault_after([&](Schedule& s) { std::swap(exchange(s).sends[0].peer, exchange(s).sends[1].peer); }), "");
 }
 
+// The launches of one stage count once: between them they move the array once.
 std::size_t count_steps(const Shape& shape, Domain domain, Grid grid, Direction direction) {
-  return make_schedule(make_problem(shape, domain, Precision::f32, {}), {.grid = grid, .limits = {}, .chunks = 1},
-                       direction, 0)
-      .steps.size();
+  const Problem problem = make_problem(shape, domain, Precision::f32, {});
+  std::set<std::pair<std::size_t, int>> stages;
+  for (const Step& step : make_schedule(problem, {.grid = grid, .limits = {}, .chunks = 1}, direction, 0).steps)
+    stages.emplace(step.index(), std::visit([](const auto& work) { return work.stage; }, step));
+  return stages.size();
 }
 
 TEST(Schedule, TakesTheFewestPassesAndExchanges) {
@@ -101,6 +106,16 @@ TEST(Schedule, OneRankNeedsAtMost64MiBOfWorkspaceForComplexFields) {
       EXPECT_LE(
           describe({length, length, length}, Domain::complex, Precision::f64, {.in_place = in_place}).workspace_bytes,
           64 << 20);
+}
+
+TEST(Schedule, RealFieldsTakeAShareOfWorkspaceOnlyWhereThereIsRoom) {
+  for (const Index length : {512, 768, 1024}) {
+    const Shape shape{length, length, length};
+    const Description roomy = describe(shape, Domain::real, Precision::f32);
+    EXPECT_LE(roomy.workspace_bytes, 1.05 * static_cast<double>(roomy.spectrum_bytes));
+    const std::size_t limit = roomy.field_bytes + roomy.spectrum_bytes * 3 / 2;
+    EXPECT_LE(describe(shape, Domain::real, Precision::f32, {.memory_limit = limit}).workspace_bytes, 64 << 20);
+  }
 }
 
 TEST(Schedule, WorkspaceIsAShareForSlabsWithPeersAndElseTwo) {

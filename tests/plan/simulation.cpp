@@ -106,7 +106,7 @@ T narrowed(long double value) {
 template <class T>
 Field simulate_in(const Job& job, Direction direction, const Field& input, LauncherMaker executor) {
   const Problem problem = problem_of(job);
-  const Strategy strategy = strategy_for(problem, job.options, job.limits, job.ranks);
+  const Strategy strategy = job.strategy(problem);
   const bool forward = direction == Direction::forward;
   std::vector<Rank> ranks;
   for (int number = 0; number < job.ranks; ++number) {

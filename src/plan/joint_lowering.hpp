@@ -4,7 +4,8 @@
 
 namespace fleetfft {
 
-// Fills in a pass whose one job has a mix, but for its tiles.
+// Each fills in a pass of one job, but for its tiles.
+void lower_brick(const Problem& problem, const SweepJob& job, Pass& pass);
 void lower_mix(const Problem& problem, const SweepJob& job, Pass& pass);
 
 }  // namespace fleetfft

@@ -1,4 +1,4 @@
-#include "plan/mix_lowering.hpp"
+#include "plan/joint_lowering.hpp"
 
 #include "plan/loops.hpp"
 #include "plan/mix.hpp"
@@ -18,19 +18,24 @@ View chip_view(const View& outer, const Sweep& part, const State& state) {
   return view;
 }
 
+std::array<SweepJob, 2> jobs_of_parts(const SweepJob& job) {
+  const std::vector<Sweep>& parts = job.sweep->parts;
+  return {{{&parts[0], {job.views[kIn], chip_view(job.views[kIn], parts[0], parts[0].after)}},
+           {&parts[1], {chip_view(job.views[kOut], parts[1], parts[1].before), job.views[kOut]}}}};
+}
+
 // Returns the axis along which it has paired real lines, if any.
 int lower_parts(const Problem& problem, const SweepJob& job, Pass& pass) {
   const std::vector<Sweep>& parts = job.sweep->parts;
-  const std::array<SweepJob, 2> jobs{
-      {{&parts[0], {job.views[kIn], chip_view(job.views[kIn], parts[0], parts[0].after)}},
-       {&parts[1], {chip_view(job.views[kOut], parts[1], parts[1].before), job.views[kOut]}}}};
+  const std::array<SweepJob, 2> jobs = jobs_of_parts(job);
   const std::array partners{partner_of_lines(problem, jobs[0], -1), partner_of_lines(problem, jobs[1], -1)};
   const bool transforms = !parts[0].is_pointwise() || !parts[1].is_pointwise();
   const int partner = transforms && partners[0] == partners[1] ? partners[0] : kernels::kNoAxis;
   kernels::MixRecipe& mix = pass.recipe.mix;
   pass.recipe.sweep_count = 2;
   for (int index = 0; index < (mix.outputs == 0 ? 1 : 2); ++index) {
-    lower_sweep(problem, jobs[index], {.partner = partner, .keeps_order = true}, pass, index);
+    lower_sweep(problem, jobs[index],
+                {.partner = partner, .keeps_order = true, .padded_row = padded_row_of(problem, job)}, pass, index);
     kernels::PortRecipe* ports = pass.recipe.sweeps[index].ports;
     ports[index == 0 ? kOut : kIn].mapping.along_points = ports[index == 0 ? kIn : kOut].mapping.along_points;
     if (mix.joins_fields()) pass.arguments.sweeps[index].lines /= index == 0 ? mix.inputs : mix.outputs;
@@ -44,6 +49,21 @@ int lower_parts(const Problem& problem, const SweepJob& job, Pass& pass) {
 
 }  // namespace
 
+void lower_brick(const Problem& problem, const SweepJob& job, Pass& pass) {
+  const std::array<SweepJob, 2> jobs = jobs_of_parts(job);
+  pass.recipe.sweep_count = 2;
+  pass.recipe.cluster = job.sweep->cluster;
+  for (const int index : {0, 1}) {
+    lower_sweep(problem, jobs[index], {.keeps_order = true, .other = jobs[1 - index].sweep}, pass, index);
+    kernels::SweepRecipe& sweep = pass.recipe.sweeps[index];
+    for (kernels::PortRecipe& port : sweep.ports)
+      port.mapping.along_points = sweep.field_lines == 1 && jobs[index].sweep->axis > jobs[1 - index].sweep->axis;
+    sweep.ports[index == 0 ? kOut : kIn].length = 0;  // the brick has a layout of its own
+    sweep.has_spare_fields = sweep.fields % pass.recipe.cluster != 0;
+    pass.arguments.sweeps[index].lines /= sweep.fields;
+  }
+}
+
 void lower_mix(const Problem& problem, const SweepJob& job, Pass& pass) {
   const Sweep& sweep = *job.sweep;
   const Mix& mix = *(pass.mix = sweep.mix);
@@ -51,7 +71,7 @@ void lower_mix(const Problem& problem, const SweepJob& job, Pass& pass) {
   pass.recipe.mix.axis = sweep.axis - 1;
   int partner = kernels::kNoAxis;
   if (sweep.parts.empty()) {
-    lower_sweep(problem, job, {.keeps_order = true}, pass, 0);
+    lower_sweep(problem, job, {.keeps_order = true, .padded_row = padded_row_of(problem, job)}, pass, 0);
   } else {
     partner = lower_parts(problem, job, pass);
   }
@@ -67,6 +87,7 @@ void lower_mix(const Problem& problem, const SweepJob& job, Pass& pass) {
       arguments.counts[axis < sweep.axis ? axis : axis - 1] =
           kernels::Divisor(box[axis].size() / (axis == partner ? 2 : 1));
   }
+  if (pass.recipe.sweeps[0].padded_rows != 0) arguments.counts[problem.axes - 2] = pass.arguments.sweeps[0].padded_row;
   std::ranges::copy(mix.periods, arguments.periods);
   arguments.shift = mix.shift;
   arguments.shells = mix.squared_edges.empty() ? 0 : mix.shells();

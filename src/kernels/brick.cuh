@@ -1,0 +1,19 @@
+// A brick is all the points that two sweeps along different axes need of each other, for a few neighbouring columns. It
+// stays in the shared memory of a cluster of blocks. Each sweep sees the other's points as its fields.
+#pragma once
+
+#include "sweep.cuh"
+
+namespace fleetfft::kernels {
+
+// Block `ticket` takes its share of the fields.
+template <int Which, class Block>
+KERNEL_INLINE void run_brick_sweep(const PassRecipe& recipe, const Block& block, const PassArguments& arguments,
+                                   unsigned ticket) {
+  const SweepArguments& sweep = arguments.sweeps[Which];
+  const unsigned width = recipe.sweeps[Which].field_lines;
+  const unsigned first_field = ticket % recipe.cluster * (recipe.sweeps[Which].lines / width);
+  sweep_of(block, sweep, {ticket / recipe.cluster * width, sweep.lines, 0, {}, first_field}).run();
+}
+
+}  // namespace fleetfft::kernels

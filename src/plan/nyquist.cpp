@@ -1,0 +1,69 @@
+#include "plan/nyquist.hpp"
+
+#include <algorithm>
+
+namespace fleetfft {
+namespace {
+
+using kernels::Fold;
+using kernels::kIn;
+using kernels::kOut;
+
+View last_modes(const View& view, int axis) {
+  const LocalArray array = nyquist_array(view.array, axis);
+  View part = view.has_last_apart ? View{array, {view.memory.own}} : view.part(array.box);
+  part.array.padded_row = 0;
+  return part;
+}
+
+View other_modes(const View& view, int axis) {
+  Box box = view.array.box;
+  --box[axis].end;
+  View part = view.part(box);
+  part.has_last_apart = false;
+  part.apart_strides = {};
+  part.array.padded_row = 0;
+  return part;
+}
+
+}  // namespace
+
+bool can_take_nyquist_apart(const Sweep& sweep, int real_axis) {
+  if (sweep.cluster != 0 || sweep.axis == kByBoxes || sweep.library) return false;
+  if (sweep.axis != real_axis) return true;
+  const kernels::PortRecipe* ports = sweep.recipe.ports;
+  const kernels::Side real_side = sweep.before.real ? kIn : kOut;
+  return !sweep.mix && sweep.recipe.operation == kernels::Operation::dft && sweep.paired[real_side] &&
+         (ports[kIn].fold == Fold::tangle || ports[kOut].fold == Fold::untangle) && ports[kIn].window == 0 &&
+         ports[kOut].window == 0;
+}
+
+LocalArray nyquist_array(LocalArray spectrum, int real_axis) {
+  spectrum.box[real_axis].begin = spectrum.box[real_axis].end - 1;
+  spectrum.strides = dense_strides(extents_of(spectrum.box));
+  spectrum.padded_row = 0;
+  spectrum.bytes = spectrum.box.points() * spectrum.element_bytes();
+  return spectrum;
+}
+
+View packed_view(const View& reals, const LocalArray& spectrum, int real_axis, Location nyquist) {
+  View view{spectrum, {reals.memory.base, nyquist}, 0, true, nyquist_array(spectrum, real_axis).strides};
+  for (int axis = 0; axis < real_axis; ++axis) view.array.strides[axis] = reals.array.strides[axis] / 2;
+  return view;
+}
+
+std::vector<std::vector<SweepJob>> with_nyquist_launches(std::vector<SweepJob> jobs, int real_axis) {
+  std::vector<std::vector<SweepJob>> launches(1);
+  bool rows_are_done = false;
+  for (SweepJob& job : jobs) {
+    rows_are_done |= job.sweep->axis == real_axis;
+    if (job.sweep->axis == real_axis || !(job.views[kIn].has_last_apart || job.views[kOut].has_last_apart)) continue;
+    const SweepJob apart{job.sweep, {last_modes(job.views[kIn], real_axis), last_modes(job.views[kOut], real_axis)}};
+    launches.insert(rows_are_done ? launches.end() : launches.end() - 1, {apart});
+    for (View& view : job.views) view = other_modes(view, real_axis);
+  }
+  *std::ranges::find(launches, true, &std::vector<SweepJob>::empty) = std::move(jobs);
+  return launches;
+}
+
+}  // namespace fleetfft
