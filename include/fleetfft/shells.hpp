@@ -20,7 +20,7 @@ struct Shell {
   Index modes = 0;  // of the whole spectrum of one field: a mode of a half spectrum also counts for its mirror image
   double mean_k = 0;
   // The sum of a conj(b) over the modes and fields, for amplitudes a and b, whatever the norm. Over all shells it is
-  // the mean of the fields' product, so half of it is the energy.
+  // the mean of the fields' product along the transformed axes, summed along any others. Half of it is the energy.
   std::complex<double> power;
 };
 

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
@@ -14,7 +13,7 @@
 namespace fleetfft {
 namespace {
 
-std::atomic<LauncherMaker> executor = make_lane_launcher;
+HostExecutor executor = lane_executor();
 
 // A line such as "MemAvailable: 1024 kB".
 std::size_t read_kibibytes(const char* path, const std::string& key) {
@@ -47,8 +46,7 @@ class HostDevice final : public Device {
     gethostname(host, sizeof host - 1);
     return host;
   }
-  // The CPU's own tiles gain nothing from bricks.
-  DeviceLimits limits() const override { return executor == make_lane_launcher ? DeviceLimits{.cluster_blocks = 0} : DeviceLimits{}; }
+  DeviceLimits limits() const override { return executor.limits; }
   std::size_t capacity(int sharers) const override {
     return free_bytes() / sharers + read_kibibytes("/proc/self/status", "VmRSS:");
   }
@@ -71,7 +69,7 @@ class HostDevice final : public Device {
   std::vector<Launcher> load(const Communicator& communicator, const std::vector<const Pass*>& passes) override {
     std::vector<Launcher> launchers;
     communicator.agree([&] {
-      for (const Pass* pass : passes) launchers.push_back(executor.load()(*pass));
+      for (const Pass* pass : passes) launchers.push_back(executor.make_launcher(*pass));
     });
     return launchers;
   }
@@ -93,6 +91,8 @@ class HostDevice final : public Device {
 
 std::shared_ptr<Device> make_host_device() { return std::make_shared<HostDevice>(); }
 
-void set_host_executor(LauncherMaker make_launcher) { executor = make_launcher; }
+HostExecutor lane_executor() { return {make_lane_launcher, {.cluster_blocks = 0}}; }
+
+void set_host_executor(const HostExecutor& chosen) { executor = chosen; }
 
 }  // namespace fleetfft

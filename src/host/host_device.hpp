@@ -8,7 +8,15 @@ using LauncherMaker = Launcher (*)(const Pass&);
 
 std::shared_ptr<Device> make_host_device();
 
-// For the plans made from now on. With make_block_launcher, tests check the GPU's index logic where there is no GPU.
-void set_host_executor(LauncherMaker make_launcher);
+// How the CPU runs passes, and the device that it plans them for.
+struct HostExecutor {
+  LauncherMaker make_launcher;
+  DeviceLimits limits;
+};
+
+HostExecutor lane_executor();  // the default; its own tiles gain nothing from bricks
+
+// For tests, while no thread is planning.
+void set_host_executor(const HostExecutor& chosen);
 
 }  // namespace fleetfft

@@ -61,10 +61,10 @@ struct Sweep : TensorStages<Block> {
     RECIPE_IF (recipe.fields == 0) {
       turn_by_products<Which>(line, j, span, radix, v);
     } else {
-      const Value* roots =
-          static_cast<const Value*>(arguments.roots) + (static_cast<int>(line.turn) * recipe.points + j);
+      const Entry* roots =
+          static_cast<const Entry*>(arguments.roots) + (static_cast<int>(line.turn) * recipe.points + j);
       UNROLL
-      for (int r = 0; r < radix; ++r) v[r] = v[r] * Block::constant(roots + r * span);
+      for (int r = 0; r < radix; ++r) v[r] = v[r] * this->for_all_lines(Block::constant(roots + r * span));
     }
   }
 
@@ -158,14 +158,18 @@ struct Sweep : TensorStages<Block> {
 
   // Each step of the work is done for all of a thread's points before the next, so that their waits overlap.
   KERNEL_INLINE void stage_in() const {
+    const bool is_on_chip = recipe.ports[kIn].on_chip != 0;  // then the wait is at the barrier
     each_folded_line<kIn>([&](int line, auto each_step) {
       const Line from = this->template find<kIn>(line);
-      each_step([&](int k, Value* v) { fold_gather<kIn>(k, v, [&](int point) { return this->load(from, point); }); });
+      each_step([&](int k, Value* v) {
+        fold_gather<kIn>(k, v, [&](int point) { return this->load(from, point); });
+        if (is_on_chip) fold<kIn>(k, v);
+      });
     });
-    if (recipe.ports[kIn].on_chip != 0) this->await_chip_readers();
+    if (is_on_chip) this->await_chip_readers();
     each_folded_line<kIn>([&](int line, auto each_step) {
       each_step([&](int k, Value* v) {
-        fold<kIn>(k, v);
+        if (!is_on_chip) fold<kIn>(k, v);
         RECIPE_IF (recipe.operation != Operation::pointwise)
           fold_scatter<kIn>(k, v, [&](int point, Value value) { this->shared_line(line)[point] = value; });
       });

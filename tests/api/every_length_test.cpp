@@ -4,7 +4,6 @@
 
 #include "host/host_device.hpp"
 #include "host/host_passes.hpp"
-#include "host/lane_passes.hpp"
 #include "tests/api/harness/fixture.hpp"
 
 namespace fleetfft::test {
@@ -14,8 +13,8 @@ namespace {
 void expect_both_precisions_match(MPI_Comm group, Spec spec, const Example& example) {
   for (const Precision precision : {Precision::f32, Precision::f64}) {
     spec.precision = precision;
-    for (const LauncherMaker executor : {make_block_launcher, make_lane_launcher}) {
-      SCOPED_TRACE(executor == make_block_launcher ? "in the GPU's blocks" : "in the CPU's lanes");
+    for (const HostExecutor& executor : {HostExecutor{make_block_launcher, {}}, lane_executor()}) {
+      SCOPED_TRACE(executor.make_launcher == make_block_launcher ? "in the GPU's blocks" : "in the CPU's lanes");
       set_host_executor(executor);
       Runner(group, spec).expect_matches(example);
     }

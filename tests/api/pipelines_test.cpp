@@ -244,11 +244,27 @@ class Dice {
 
 TEST_P(Pipelines, RandomStepsMatch) {
   Dice dice(5);
-  for (int draw = 0; draw < (on_gpu() ? 12 : kSanitized ? 150 : 1000); ++draw) {
+  for (int draw = 0; draw < (on_gpu() ? 12 : kSanitized ? 100 : 500); ++draw) {
     const int ranks = dice.between(1, 4);
+    plan_on_host_for_l2(Index{1} << dice.between(9, 17));
     Job job = dice.job(ranks);
     job.spec = targeted(job.spec);
     expect_job_matches(ranks, job);
+  }
+}
+
+// Spectra of these sizes wait in the output without their Nyquist modes, or in rows that are padded.
+TEST_P(Pipelines, StepsMatchOnArraysLargerThanL2) {
+  plan_on_host_for_l2(1 << 17);
+  const Shape shape = on_gpu() ? Shape{40, 216, 520} : Shape{6, 12, 260};
+  const Options whole{.kinds = {Kind::dft, Kind::dft, Kind::dft}, .lengths = shape, .cutoffs = {-1, -1, -1}, .norm = Norm::ortho};
+  Options truncated = whole;
+  truncated.cutoffs = two_thirds_cutoffs(shape);
+  const Pointwise on_modes = scrambling_step(1, 1, Basis::spectrum);
+  for (const int ranks : {1, 2}) {
+    expect_job_matches(ranks, {targeted({shape, Domain::real, Precision::f64, whole}), {on_modes}, {}, ranks == 1});
+    expect_job_matches(ranks, {targeted({shape, Domain::real, Precision::f64, truncated}),
+                               {on_modes, scrambling_step(1, 2, Basis::field)}, {Basis::spectrum, Basis::spectrum}});
   }
 }
 

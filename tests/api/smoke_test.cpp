@@ -57,10 +57,15 @@ TEST_P(Smoke, ConvolutionsMatch) {
   Convolver(MPI_COMM_WORLD, long_filter, GetParam().backend).expect_matches();
 }
 
-// A rank holds just over a third of an H100's L2 cache, so two sweeps share a pass and hand planes on in a ring.
+// Too large for L2, so on one rank the middle axis is cut in two, and the blocks of a cluster hand lines over.
+TEST_P(Smoke, BricksMatch) {
+  expect_large_matches(1, {{on_gpu() ? 256 : 4, 256, 34}, Domain::complex, Precision::f32, {.directions = Directions::forward}});
+}
+
+// A rank holds just over a third of an H100's L2 cache, so two sweeps share a pass and hand odd rows on in a ring.
 TEST_P(Smoke, SharedPassWithARingMatches) {
   const int ranks = size_of(MPI_COMM_WORLD);
-  const Shape shape{Index{on_gpu() ? 17 : 2} * ranks, 256, 512};
+  const Shape shape{Index{on_gpu() ? 17 : 2} * ranks, 256, 525};
   expect_large_matches(ranks, {shape, Domain::real, Precision::f64, {.directions = Directions::inverse}});
 }
 

@@ -8,7 +8,6 @@
 
 #include "host/host_device.hpp"
 #include "host/host_passes.hpp"
-#include "host/lane_passes.hpp"
 
 #ifdef FLEETFFT_CUDA
 #include <cuda_runtime_api.h>
@@ -17,8 +16,14 @@
 namespace fleetfft::test {
 
 void ApiTest::SetUp() {
-  set_host_executor(GetParam().runs_blocks ? make_block_launcher : make_lane_launcher);
+  plan_on_host_for_l2(DeviceLimits{}.l2_bytes);
   if (on_gpu() && !has_gpu()) GTEST_SKIP() << "needs a GPU";
+}
+
+void ApiTest::plan_on_host_for_l2(Index bytes) {
+  HostExecutor executor = GetParam().runs_blocks ? HostExecutor{make_block_launcher, {}} : lane_executor();
+  executor.limits.l2_bytes = bytes;
+  set_host_executor(executor);
 }
 
 Spec ApiTest::targeted(Spec spec) {

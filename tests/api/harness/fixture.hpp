@@ -45,6 +45,8 @@ class ApiTest : public testing::TestWithParam<Target> {
   void SetUp() override;
 
   static bool on_gpu() { return GetParam().backend == Backend::cuda; }
+  // With a small L2 cache, little fields take the paths of large ones.
+  static void plan_on_host_for_l2(Index bytes);
   // The spec with this test's back end and transport.
   static Spec targeted(Spec spec);
 
