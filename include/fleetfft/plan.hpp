@@ -47,8 +47,8 @@ struct Description {
 };
 
 // What `rank` of `ranks` would hold, with no MPI, GPU or allocation. An automatic transport counts as nccl, and the
-// caller's own boxes are refused. The workspace is that of an H100 and of the
-// CPU; another GPU's differs by at most its L2 cache's size.
+// caller's own boxes are refused. The workspace is an H100's; another device may choose passes that take up to a share
+// more or less.
 Description describe(const Shape& shape, Domain domain, Precision precision, const Options& options = {}, int ranks = 1,
                      int rank = 0);
 

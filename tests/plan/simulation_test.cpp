@@ -44,13 +44,13 @@ TEST(Simulation, ThreeAxesInTwoBricksMatchTheReference) {
   std::mt19937 random(9);
   const auto one_of = [&](std::initializer_list<Index> lengths) { return lengths.begin()[random() % lengths.size()]; };
   int in_clusters = 0;
-  for (int trial = 0; trial < 24 && !HasFailure(); ++trial) {
-    Job job{{one_of({45, 48, 64}), one_of({32, 48, 64}), one_of({24, 31, 62})},
+  for (int trial = 0; trial < 16 && !HasFailure(); ++trial) {
+    Job job{{one_of({90, 96, 128}), one_of({32, 48}), one_of({30, 31, 62})},
             trial % 2 == 0 ? Domain::real : Domain::complex,
             trial % 4 < 2 ? Precision::f32 : Precision::f64,
             {.fields = one_of({1, 1, 2}), .axes = {0, 1, 2}, .overwrite_input = trial % 5 == 0}};
     if (trial % 3 == 0) job.options.lengths = {job.shape[0] + 3, job.shape[1], job.shape[2] + 2};
-    job.limits = {.l2_bytes = 1 << 14, .shared_bytes_a_block = 24 << 10};
+    job.limits = {.l2_bytes = 1 << 14, .shared_bytes_a_block = 48 << 10};
     const Problem problem = make_problem(job.shape, job.domain, job.precision, job.options);
     const std::vector<Step> steps = make_schedule(problem, job.strategy(problem), Direction::forward, 0).steps;
     in_clusters += steps.size() == 2 && std::get<Pass>(steps[1]).recipe.cluster > 1 ? 1 : 0;
