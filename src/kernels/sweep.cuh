@@ -80,11 +80,20 @@ struct Sweep : TensorStages<Block> {
     return value * (Which == kIn ? factor : conjugate(factor));
   }
 
-  // A fold fills and uses only the DFT's own length of a longer line.
+  // Tells the compiler of the zeros that a real port has, which spares half the work of a butterfly.
+  template <Side Which>
+  KERNEL_INLINE Value as_stored(Value value) const {
+    const PortRecipe& port = recipe.ports[Which];
+    return port.element == Element::real && port.fold == Fold::none && port.on_chip == 0 ? Value{value.re, 0} : value;
+  }
+
+  // A fold fills and uses only the DFT's own length of a longer line, and a window only its own.
   template <Side Which>
   KERNEL_INLINE bool is_staged_point(int j, int step) const {
-    return recipe.ports[Which].fold == Fold::none || recipe.dft_length == recipe.points ||
-           (step < recipe.dft_length && j + step < recipe.dft_length);
+    const int window = recipe.ports[Which].window;
+    if (recipe.ports[Which].fold == Fold::none)
+      return window == 0 || recipe.ports[Which].wraps != 0 || this->template may_precede<Which>(window, step);
+    return recipe.dft_length == recipe.points || (step < recipe.dft_length && j + step < recipe.dft_length);
   }
 
   KERNEL_INLINE void read(int line, int j, int span, int radix, Value* v) const {
@@ -94,7 +103,7 @@ struct Sweep : TensorStages<Block> {
       RECIPE_IF (recipe.ports[kIn].staged == 0)
         v[r] = this->load(from, j, r * span);
       else
-        v[r] = is_staged_point<kIn>(j, r * span) ? (this->shared_line(line) + j)[r * span] : Value{};
+        v[r] = is_staged_point<kIn>(j, r * span) ? as_stored<kIn>((this->shared_line(line) + j)[r * span]) : Value{};
     }
     UNROLL
     for (int r = 0; r < radix; ++r)
@@ -114,7 +123,7 @@ struct Sweep : TensorStages<Block> {
       RECIPE_IF (recipe.ports[kOut].staged == 0)
         this->store(to, j, r * span, value);
       else if (is_staged_point<kOut>(j, r * span))
-        (this->shared_line(line) + j)[r * span] = value;
+        (this->shared_line(line) + j)[r * span] = as_stored<kOut>(value);
     }
   }
 

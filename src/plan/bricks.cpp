@@ -48,6 +48,10 @@ struct Cut {
   double cost = 0;
 };
 
+int convolved_points(const Sweep& sweep) {
+  return sweep.recipe.operation == kernels::Operation::convolve ? sweep.recipe.points : 0;
+}
+
 Sweep joined(Sweep first, Sweep second, const Brick& shape) {
   Sweep brick{std::max(first.axis, second.axis), first.before, second.after};
   brick.recipe.operation = kernels::Operation::dft;
@@ -117,11 +121,13 @@ class Mason {
     const auto bytes = static_cast<double>(whole.values() * element_bytes());
     const double room = limits_.shared_bytes_a_block;
     if (!stays_in_l2(between)) {
-      const auto convolves = [](const Sweep& sweep) { return sweep.recipe.operation == kernels::Operation::convolve; };
-      if (convolves(first) || convolves(second) || bytes > tuning::kLargestPlaneShare * room) return {};
+      if (std::max(convolved_points(first), convolved_points(second)) > 0 || bytes > tuning::kLargestPlaneShare * room)
+        return {};
       const std::optional<Brick> small = in_cluster(whole, tuning::kSmallBrickShare * room);
       return small ? small : in_cluster(whole, tuning::kBrickShare * room);
     }
+
+    if (std::max(convolved_points(first), convolved_points(second)) > tuning::kLongestBrickConvolution) return {};
 
     // A launch is saved, but few bricks leave SMs idle.
     const Index planes = between.box.points() / (whole.edges[0].stored * whole.edges[1].stored);
@@ -129,9 +135,8 @@ class Mason {
     double least = bytes * static_cast<double>(planes) / limits_.multiprocessors + tuning::kLaunchBytes;
     for (Brick brick = whole; brick.cluster <= limits_.cluster_blocks; brick.cluster *= 2) {
       const auto block_bytes = static_cast<double>(brick.values() * element_bytes());
-      const double busiest =
-          block_bytes * static_cast<double>(divide_up<Index>(planes * brick.cluster, limits_.multiprocessors)) +
-          (brick.cluster > 1 ? tuning::kClusterBytes : 0);
+      const auto turns = static_cast<double>(divide_up<Index>(planes * brick.cluster, limits_.multiprocessors));
+      const double busiest = block_bytes * turns + (brick.cluster > 1 ? tuning::kClusterBytes * (turns + 1) : 0);
       if (busiest >= least || block_bytes > tuning::kLargestPlaneShare * room ||
           brick.values() > tuning::kMostBrickValues)
         continue;
@@ -210,7 +215,7 @@ class Mason {
 }  // namespace
 
 std::vector<Sweep> with_bricks(std::vector<Sweep> sweeps, const Problem& problem, const Strategy& strategy, int rank) {
-  if (strategy.limits.cluster_blocks == 0 || problem.is_line) return sweeps;
+  if (!strategy.limits.is_gpu() || problem.is_line) return sweeps;
   return Mason(std::move(sweeps), problem, strategy, rank).run();
 }
 

@@ -23,12 +23,6 @@ std::vector<int> two_factors(Index length, Index longest) {
   return {static_cast<int>(length / smaller), static_cast<int>(smaller)};
 }
 
-bool is_seven_smooth(Index length) {
-  for (const int prime : {2, 3, 5, 7})
-    while (length % prime == 0) length /= prime;
-  return length == 1;
-}
-
 // For each point. Every choice of a convolution's length asks about the same dozens of lengths.
 double least_instructions(int points, int most_points_a_thread) {
   thread_local std::map<std::pair<int, int>, double> known;
@@ -52,7 +46,7 @@ struct Cheapest {
 }  // namespace
 
 Index next_seven_smooth(Index least) {
-  while (!is_seven_smooth(least)) ++least;
+  while (!is_smooth(least, 7)) ++least;
   return least;
 }
 
@@ -85,7 +79,7 @@ std::vector<int> LineRoom::convolution_factors(Index least) const {
   Cheapest cheapest;
   for (Index length = kernels::round_up(least, step); length <= std::min(longest_alone_, least * 3 / 2 + 1);
        length += step) {
-    if (!is_seven_smooth(length)) continue;
+    if (!is_smooth(length, 7)) continue;
     const int points = static_cast<int>(length);
     cheapest.offer({points}, points * least_instructions(points, most_points_a_thread_));
   }

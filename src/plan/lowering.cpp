@@ -23,10 +23,9 @@ using kernels::kOut;
 using kernels::Side;
 
 SweepFacts facts_of(const Pass& pass, int index) {
-  constexpr unsigned kPlentyOfLines = 1 << 16;
   const kernels::SweepRecipe& recipe = pass.recipe.sweeps[index];
   const kernels::SweepArguments& arguments = pass.arguments.sweeps[index];
-  SweepFacts facts{.lines = static_cast<int>(std::bit_ceil(std::min(arguments.lines, kPlentyOfLines)))};
+  SweepFacts facts{.lines = static_cast<int>(std::bit_ceil(std::min<unsigned>(arguments.lines, kPlentyOfLines)))};
   for (const Side side : {kIn, kOut}) {
     if (recipe.loops == 0) break;
     const bool rows = recipe.ports[side].mapping.along_points != 0;

@@ -87,8 +87,10 @@ class Search {
 
 }  // namespace
 
-bool has_butterflies(Index length) {
-  for (int factor = 2; factor <= kernels::kLargestRadix; ++factor)
+bool has_butterflies(Index length) { return is_smooth(length, kernels::kLargestRadix); }
+
+bool is_smooth(Index length, int largest_prime) {
+  for (int factor = 2; factor <= largest_prime; ++factor)
     while (length % factor == 0) length /= factor;
   return length == 1;
 }

@@ -16,6 +16,7 @@ struct Factoring {
 
 // Whether every prime factor has a butterfly.
 bool has_butterflies(Index length);
+bool is_smooth(Index length, int largest_prime);
 // Whether the length is a product of the radices that tensor cores take.
 bool suits_tensor_cores(int length);
 

@@ -12,8 +12,9 @@ struct DeviceLimits {
   int multiprocessors = 132;
   int shared_bytes_a_block = 227 << 10;
   int shared_bytes_an_sm = 228 << 10;
-  int cluster_blocks = 8;  // that can share their shared memory: 1 before Hopper, and 0 where no sweeps meet on chip
+  int cluster_blocks = 8;  // that can share their shared memory: 1 before Hopper, and 0 on the CPU
 
+  bool is_gpu() const { return cluster_blocks != 0; }
   auto operator<=>(const DeviceLimits&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 

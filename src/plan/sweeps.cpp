@@ -7,6 +7,7 @@
 #include "plan/lengths.hpp"
 #include "plan/mix.hpp"
 #include "plan/radices.hpp"
+#include "plan/tuning.hpp"
 
 namespace fleetfft {
 namespace {
@@ -134,6 +135,12 @@ class Expander {
     port.gap = static_cast<int>(gap);
   }
 
+  bool waits_for_a_butterfly(const State& state, Index length) const {
+    const Index points = whole_box(state.distribution.shape).points() / state.distribution.ranks();
+    return limits_.is_gpu() && points < tuning::kFewPointsAnSm * limits_.multiprocessors &&
+           length < tuning::kLongestFastColumn && !is_smooth(length, tuning::kLargestQuickPrime);
+  }
+
   Chain chain_for(Sweep whole, const Method& method) const {
     const int axis = whole.axis;
     const int bytes = problem_.arithmetic_bytes();
@@ -141,7 +148,7 @@ class Expander {
     const LineRoom room(limits_, bytes, is_rows(whole.before.distribution.shape, axis));
     const bool is_digit = problem_.is_spread_line() && axis == problem_.first_axis;
     std::vector<int> factors = is_digit ? std::vector{method.recipe.length} : room.dft_factors(length);
-    const bool bluestein = factors.empty();
+    const bool bluestein = factors.empty() || (!is_digit && waits_for_a_butterfly(whole.before, length));
     if (bluestein) factors = whole.tables.bluestein_factors = room.convolution_factors(2 * length - 1);
 
     // A line that does not fit on chip is folded in memory.

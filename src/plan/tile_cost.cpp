@@ -30,10 +30,10 @@ void add_accesses(const kernels::SweepRecipe& sweep, kernels::Side side, int rea
 }  // namespace
 
 TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFacts& facts, const Factoring& factoring,
-                       int abreast, int lines)
+                       int abreast, int lines, int crew)
     : sweep(pass.sweeps[index]) {
   const int element_bytes = 2 * pass.real_bytes;
-  lay_out_tile(sweep, factoring, abreast, lines, element_bytes);
+  lay_out_tile(sweep, factoring, abreast, lines, element_bytes, crew);
   const int line_rounds = kernels::divide_up(lines, abreast);
   threads = round_up(factoring.lanes * abreast, kWarp);
   const int data = sweep.points_a_thread() * element_bytes / 4;
@@ -64,6 +64,14 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
       factoring.lanes * element_bytes % kLineBytes != 0)
     terms[kRaggedTrips] = terms[kSharedTrips];
   terms[kLongCode] = sweep.points_a_thread() * instructions / 2000;
+
+  thread_instructions = factoring.points_a_thread * line_rounds * instructions;
+  for (const auto side : {kIn, kOut}) {
+    const kernels::Mapping& moving = sweep.ports[side].mapping;
+    threads = std::max(threads, moving.lanes * moving.abreast);
+    thread_instructions +=
+        sweep.ports[side].staged * sweep.rounds(moving, sweep.tile_items(side)) * kStagingInstructions;
+  }
 }
 
 double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_sm, double spilled,
@@ -75,7 +83,9 @@ double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_
   const double resident = std::clamp<double>(first.tiles / limits.multiprocessors, 1, blocks_an_sm);
   const double tile_bytes = 2 / (1.0 / first.tile_bytes + 1.0 / second.tile_bytes);
   terms[kExposed] = std::max(0.0, terms[kInstructions] - tuning::kHiddenShare);
-  terms[kLoneBlock] = 1 / std::pow(blocks_an_sm, 2);
+  // No block waits for another's place where all run at once.
+  const double crowding = first.tiles > blocks_an_sm * limits.multiprocessors ? 1.0 / blocks_an_sm : 0;
+  terms[kLoneBlock] = crowding * crowding;
   terms[kBusyLoneBlock] = terms[kInstructions] * terms[kLoneBlock];
   terms[kFewThreads] = (512.0 / first.threads + 512.0 / second.threads) / resident;
   terms[kBusyFewThreads] = terms[kInstructions] * terms[kFewThreads];
@@ -83,12 +93,17 @@ double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_
   terms[kSmallTile] = std::pow((16 << 10) / tile_bytes, 2);
   terms[kUnevenSweeps] =
       1 - static_cast<double>(std::min(first.threads, second.threads)) / std::max(first.threads, second.threads);
-  terms[kFewBlocks] = 1.0 / blocks_an_sm;
+  terms[kFewBlocks] = crowding;
   // Small data stays in L2, where an SM issues 128 instructions a cycle and nothing else holds it back.
   const double pass_cycles = first.tiles * first.tile_bytes / 8 * kPassInstructions / (128 * limits.multiprocessors);
-  const double thread_cycles =
-      std::max(kLoneThreadCycles, kCyclesAWarp * resident * std::max(first.threads, second.threads) / 128);
-  const double lone_thread = std::max(0.0, terms[kLongCode] * 2000 * thread_cycles / pass_cycles - 1);
+  const auto transforming = [](const TileChoice& choice) {
+    return choice.sweep.mapping.lanes * choice.sweep.mapping.abreast;
+  };
+  const double busy_threads = std::min(std::ceil(first.tiles / limits.multiprocessors), 2.0 * blocks_an_sm) *
+                              std::max(transforming(first), transforming(second));
+  const double thread_cycles = std::max(kLoneThreadCycles, kCyclesAWarp * busy_threads / 128);
+  const double thread_instructions = first.thread_instructions + (shared ? second.thread_instructions : 0);
+  const double lone_thread = std::max(0.0, thread_instructions * thread_cycles / pass_cycles - 1);
   const double idle_sms = std::max(0.0, 2 * limits.multiprocessors / first.tiles - 1);
   return std::inner_product(terms.begin(), terms.end(), weights.begin(),
                             kIdleSmCost * idle_sms + lone_thread + (spilled > 0 ? kSpillCost * (1 + 4 * spilled) : 0));

@@ -10,7 +10,7 @@ namespace fleetfft {
 // One way to tile one sweep.
 struct TileChoice {
   TileChoice(const kernels::PassRecipe& pass, int index, const SweepFacts& facts, const Factoring& factoring,
-             int abreast, int lines);
+             int abreast, int lines, int crew = 1);
 
   kernels::SweepRecipe sweep;
   int threads = 0;
@@ -18,6 +18,7 @@ struct TileChoice {
   int shared_bytes = 0;
   int tile_bytes = 0;
   double tiles = 0;
+  double thread_instructions = 0;
   tuning::Terms terms{};  // those that do not depend on the other sweep
 };
 

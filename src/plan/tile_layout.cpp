@@ -41,7 +41,7 @@ int access_bytes(const kernels::PortRecipe& port, int real_bytes) {
          (port.element == kernels::Element::complex ? 2 : 1);
 }
 
-void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, int lines, int element_bytes) {
+void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, int lines, int element_bytes, int crew) {
   const int lanes = factoring.lanes;
   const bool tensor_cores = sweep.tensor_cores != 0;
   std::vector<int> radices = factoring.radices;
@@ -66,7 +66,7 @@ void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, i
     port.mapping = {rows, lanes, abreast};
     if (!by_warps) continue;
     port.mapping.lanes = std::min<int>(kWarp, std::bit_ceil<unsigned>(sweep.fold_items(side)));
-    port.mapping.abreast = kernels::round_up(lanes * abreast, kWarp) / port.mapping.lanes;
+    port.mapping.abreast = crew * kernels::round_up(lanes * abreast, kWarp) / port.mapping.lanes;
     sweep.warp_local = 0;
   }
   sweep.pitch = pitch_of(sweep, element_bytes);

@@ -14,8 +14,10 @@ bool is_rows(const kernels::SweepRecipe& sweep);
 // What one load or store of a thread moves.
 int access_bytes(const kernels::PortRecipe& port, int real_bytes);
 
-// `abreast` lines at a time, of the tile's `lines`.
-void lay_out_tile(kernels::SweepRecipe& sweep, const Factoring& factoring, int abreast, int lines, int element_bytes);
+// `abreast` lines at a time, of the tile's `lines`. Short rows are moved by `crew` times the threads that transform
+// them.
+void lay_out_tile(kernels::SweepRecipe& sweep, const Factoring& factoring, int abreast, int lines, int element_bytes,
+                  int crew = 1);
 
 // For a copy, or a mix from memory to memory.
 void lay_out_pointwise(kernels::PassRecipe& recipe);

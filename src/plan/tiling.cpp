@@ -22,6 +22,7 @@ using kernels::PassRecipe;
 using kernels::SweepRecipe;
 
 constexpr Index kFewPoints = 1 << 19;
+constexpr int kCrew = 4;
 constexpr int kMostThreads = 1024;
 constexpr int kMostThreadsAnSm = 1536;            // the least of any supported GPU
 constexpr int kReservedSharedBytes = 1024 + 128;  // by the system and by the kernel, for each block
@@ -70,10 +71,11 @@ class Tiler {
                                                                               : tuning::kLonePassWeights;
   }
   int most_points() const { return tuning::kMostDataRegisters * 4 / element_bytes_; }
+  Index points() const {
+    return Index{facts_[0].lines} * std::max(1, recipe_.sweeps[0].fields) * recipe_.sweeps[0].points;
+  }
   std::vector<Factoring> factorings(const SweepRecipe& sweep) const {
-    const bool is_small =
-        Index{facts_[0].lines} * std::max(1, recipe_.sweeps[0].fields) * recipe_.sweeps[0].points < kFewPoints;
-    return factorings_of(sweep.points, std::min(most_points(), 40), sweep.tensor_cores != 0, is_small);
+    return factorings_of(sweep.points, std::min(most_points(), 40), sweep.tensor_cores != 0, points() < kFewPoints);
   }
 
   void list_sweeps() {
@@ -159,10 +161,14 @@ class Tiler {
         const unsigned most = std::max(1, threads / factoring.lanes);
         widths.insert(static_cast<int>(is_rows(sweep) ? most : std::bit_floor(most)));
       }
-      for (const int abreast : widths)
+      for (const int abreast : widths) {
+        if (abreast * factoring.lanes > kMostThreads) continue;
         for (int rounds = 1; rounds == 1 || rounds * factoring.points_a_thread <= most_points() / 2; rounds *= 2)
-          if (abreast * factoring.lanes <= kMostThreads)
-            choices.emplace_back(recipe_, index, facts_[index], factoring, abreast, abreast * rounds);
+          choices.emplace_back(recipe_, index, facts_[index], factoring, abreast, abreast * rounds);
+        if (factoring.lanes <= 2 && recipe_.sweep_count == 1 && is_rows(sweep) && points() < 4 * kFewPoints &&
+            kCrew * abreast * factoring.lanes <= kMostThreads)
+          choices.emplace_back(recipe_, index, facts_[index], factoring, abreast, abreast, kCrew);
+      }
     }
     return choices;
   }
@@ -179,6 +185,9 @@ class Tiler {
         kReservedSharedBytes;
     if (shared_bytes - 1024 > limits_.shared_bytes_a_block) return;
     int blocks = std::min({limits_.shared_bytes_an_sm / shared_bytes, kMostThreadsAnSm / threads, 16});
+    // Room for more blocks than there are would only take registers away.
+    if (facts_[0].lines < kPlentyOfLines && !recipe_.is_interleaved() && !recipe_.is_joint() && recipe_.cluster == 0)
+      blocks = std::min(blocks, divide_up(static_cast<int>(first.tiles), limits_.multiprocessors) + 1);
     while (blocks > 0 && registers_allowed(threads, blocks) < registers) --blocks;
     const double spilled = blocks == 0 ? 1 - static_cast<double>(registers_allowed(threads, 1)) / registers : 0;
     blocks = std::max(blocks, 1);

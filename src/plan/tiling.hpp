@@ -7,10 +7,12 @@
 
 namespace fleetfft {
 
+inline constexpr int kPlentyOfLines = 1 << 16;
+
 // What a tiling depends on besides the recipe. It is coarse, so that uneven ranks mostly share kernels.
 struct SweepFacts {
   std::array<int, 2> alignments{};  // by side: the power of two, up to 128 bytes, on which every line's runs start
-  int lines = 0;                    // rounded up to a power of two, and capped where more makes no difference
+  int lines = 0;                    // rounded up to a power of two, and capped at plenty
 
   auto operator<=>(const SweepFacts&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };

@@ -39,9 +39,12 @@ inline constexpr double kMostBrickWaste = 0.15;
 inline constexpr Index kMostBrickValues = 1 << 14;
 // A plane of 128x128 fp32 takes 1.30 in a brick, against 1.43 through L2; one of 192x192 takes 1.85, against 1.5.
 inline constexpr double kLargestPlaneShare = 0.6;
-// In L2, a launch takes as long as an SM does over this much of a brick, and a cluster's barriers over this much.
-inline constexpr double kLaunchBytes = 30 << 10;
-inline constexpr double kClusterBytes = 10 << 10;
+// In L2, a launch takes as long as an SM does over this much of a brick, and a cluster's start, or the barriers of
+// one of its blocks, over this much.
+inline constexpr double kLaunchBytes = 24 << 10;
+inline constexpr double kClusterBytes = 5 << 10;
+// Bluestein's algorithm on more points than this is slower in a brick (9x216x111, 7 fields: 46 us against 30).
+inline constexpr int kLongestBrickConvolution = 128;
 // What a cut of the middle axis costs beyond two passes, from 70 timings on cubes of 256 to 768.
 inline constexpr double kClusterCost = 0.025;   // for each doubling of a cluster
 inline constexpr double kDigitCost = 0.07;      // for a butterfly of 256 bytes
@@ -49,6 +52,11 @@ inline constexpr double kBrickRunCost = 0.025;  // for runs of a cache line; twi
 inline constexpr double kIdleLaneCost = 2;      // for such a butterfly, times the square of the share of lanes added
 inline constexpr double kTinyBrickCost = 0.1;   // for a block of 8 KiB
 inline constexpr double kDearestCut = 0.5;
+
+// With fewer points an SM than this, one thread's butterfly of a larger prime than this takes longer than Bluestein's
+// algorithm does on many threads.
+inline constexpr Index kFewPointsAnSm = 2048;
+inline constexpr int kLargestQuickPrime = 19;
 
 // Lines on chip. A tile takes at most this share of a block's shared memory, which leaves room for any padding.
 inline constexpr double kTileShare = 0.6;
@@ -94,7 +102,8 @@ inline constexpr Terms kOnChipWeights{0.01, 0.02,  0.021, 0.44, 0.06,  0, 0.067,
                                       0.07, 0.066, 0,     0,    0.033, 0, 0.42,  0.18};
 // On little data a pass takes as long as one thread does, at about this many cycles an instruction.
 inline constexpr double kLoneThreadCycles = 4;
-inline constexpr double kCyclesAWarp = 1.7;  // or this many for each warp of its scheduler, if that is more
+inline constexpr double kCyclesAWarp = 1.7;         // or this many for each warp of its scheduler, if that is more
+inline constexpr double kStagingInstructions = 15;  // to find and move one point through shared memory
 inline constexpr double kSpillCost = 0.5;
 // An fp64 point has twice the bytes, and arithmetic at half the rate.
 inline constexpr double kDoubleInstruction = 0.7;

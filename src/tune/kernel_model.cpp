@@ -6,15 +6,17 @@ namespace fleetfft {
 namespace {
 
 // A pass takes a copy's time for its bytes, times these. Each has the range measured for it on an H100.
-constexpr double kRows = 1.03;         // 1.01 to 1.05
-constexpr double kColumns = 1.07;      // 1.03 to 1.22, up to 1024 points
-constexpr double kLongColumns = 1.15;  // at 2048 points
-constexpr double kShared = 1.5;        // 1.34 to 1.83
-constexpr double kCufftAxis = 1.12;    // a third of 3.13 to 3.42, on powers of two
+constexpr double kRows = 1.03;            // 1.01 to 1.05
+constexpr double kColumns = 1.07;         // 1.03 to 1.22, up to 1024 points
+constexpr double kLongColumns = 1.15;     // at 2048 points
+constexpr double kShared = 1.5;           // 1.34 to 1.83
+constexpr double kBrickOfRows = 1.09;     // 1.03 to 1.2
+constexpr double kBrickOfColumns = 1.27;  // 1.17 to 1.36
+constexpr double kCufftAxis = 1.12;       // a third of 3.13 to 3.42, on powers of two
 // A shared pass takes longer again for each of these.
-constexpr double kReal = 1.16;
+constexpr double kReal = 1.1;
 constexpr double kRing = 1.08;
-constexpr double kLargePlane = 1.1;
+constexpr double kLargePlane = 1.06;
 
 constexpr int kLongestShortColumn = 1024;
 constexpr double kLargePlaneShareOfL2 = 0.15;
@@ -28,7 +30,7 @@ double size_of(const Pass& pass) {
   }
   const kernels::SweepRecipe& sweep = pass.recipe.sweeps[0];
   const int line = sweep.operation == kernels::Operation::pointwise ? sweep.length : sweep.points;
-  return static_cast<double>(pass.arguments.sweeps[0].lines) * line;
+  return static_cast<double>(pass.arguments.sweeps[0].lines) * line * std::max(1, sweep.fields);
 }
 
 bool folds(const kernels::SweepRecipe& sweep) {
@@ -38,6 +40,7 @@ bool folds(const kernels::SweepRecipe& sweep) {
 double factor_of(const Pass& pass, double bytes, const Machine& machine) {
   if (pass.library) return kCufftAxis * static_cast<double>(pass.library->lengths.size());
   const kernels::PassRecipe& recipe = pass.recipe;
+  if (recipe.cluster != 0) return recipe.sweeps[0].field_lines == 1 ? kBrickOfRows : kBrickOfColumns;
   if (recipe.sweep_count == 1) {
     const kernels::SweepRecipe& sweep = recipe.sweeps[0];
     if (sweep.operation == kernels::Operation::pointwise || sweep.ports[kernels::kIn].mapping.along_points != 0)

@@ -44,7 +44,7 @@ TEST(Simulation, ThreeAxesInTwoBricksMatchTheReference) {
   std::mt19937 random(9);
   const auto one_of = [&](std::initializer_list<Index> lengths) { return lengths.begin()[random() % lengths.size()]; };
   int in_clusters = 0;
-  for (int trial = 0; trial < 16 && !HasFailure(); ++trial) {
+  for (int trial = 0; trial < 26 && !HasFailure(); ++trial) {
     Job job{{one_of({90, 96, 128}), one_of({32, 48}), one_of({30, 31, 62})},
             trial % 2 == 0 ? Domain::real : Domain::complex,
             trial % 4 < 2 ? Precision::f32 : Precision::f64,
@@ -123,11 +123,12 @@ TEST(Simulation, EverySmoothLengthMatchesAsRowsAndAsColumns) {
 
 // The count of lines chooses among the CPU's instruction sets. The last count leaves a bundle with spare lanes.
 TEST(Simulation, EveryRadixMatchesAtEveryWidthOfSimd) {
+  const DeviceLimits cpu = lane_executor().limits;
   for (Index length = 2; length <= kernels::kLargestRadix && !HasFailure(); ++length) {
     for (const Index lines : {2, 4, 8, 37}) {
       for (const Precision precision : {Precision::f32, Precision::f64}) {
-        expect_matches_reference({{lines, length}, Domain::complex, precision, {.axes = {1}}});
-        expect_matches_reference({{2 * length, lines}, Domain::real, precision, {.axes = {0}}});
+        expect_matches_reference({{lines, length}, Domain::complex, precision, {.axes = {1}}, 1, cpu});
+        expect_matches_reference({{2 * length, lines}, Domain::real, precision, {.axes = {0}}, 1, cpu});
       }
     }
   }
