@@ -37,6 +37,9 @@ extern __device__ const uint3 threadIdx, blockIdx, gridDim;
 
 __device__ void __syncthreads();
 __device__ void __syncwarp();
+__device__ unsigned __activemask();
+__device__ unsigned __match_all_sync(unsigned, unsigned long long, int*);
+__device__ unsigned long __cvta_generic_to_shared(const void*);
 __device__ unsigned atomicInc(unsigned*, unsigned);
 __device__ double atomicAdd(double*, double);
 __device__ double __shfl_down_sync(unsigned, double, int);
@@ -53,6 +56,8 @@ template <class T>
 void __stcs(T*, T);
 
 #ifdef __CUDACC_RTC__
+#include <math.h>  // NOLINT(modernize-deprecated-headers): NVRTC has these names outside std
+
 #include "kernels/recipe.cuh"
 
 // In place of the generated stub: a pass of two sweeps.

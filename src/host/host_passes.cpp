@@ -35,7 +35,9 @@ struct HostBlock : ScalarMachine<T> {
   std::size_t values_a_block = 0;
 
   Complex<T>* handed_over() const { return cluster; }
-  void write_to_block(unsigned block, unsigned index, Complex<T> value) const { cluster[block * values_a_block + index] = value; }
+  void write_to_block(unsigned block, unsigned index, Complex<T> value) const {
+    cluster[block * values_a_block + index] = value;
+  }
 
   template <class Body>
   void each_thread(unsigned count, Body body) const {
@@ -121,7 +123,8 @@ class HostPass {
     HostBlock<T> second = block_for(1, arguments);
     first.cluster = bricks_.data();
     first.values_a_block = shared_.size();
-    for (int block = 0; block < recipe_.cluster; ++block) kernels::run_brick_sweep<0>(recipe_, first, arguments, ticket + block);
+    for (int block = 0; block < recipe_.cluster; ++block)
+      kernels::run_brick_sweep<0>(recipe_, first, arguments, ticket + block);
     for (int block = 0; block < recipe_.cluster; ++block) {
       second.shared = &bricks_[block * shared_.size()];
       kernels::run_brick_sweep<1>(recipe_, second, arguments, ticket + block);

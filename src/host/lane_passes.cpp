@@ -35,13 +35,15 @@ class LanePass {
   using Work = typename LaneTiles<T>::Work;
 
   template <class Body>
-  void each_tile(const kernels::SweepArguments& sweep, unsigned begin, unsigned end, unsigned most_lines, Body body) const {
+  void each_tile(const kernels::SweepArguments& sweep, unsigned begin, unsigned end, unsigned most_lines,
+                 Body body) const {
     const bool is_padded = sweep.row_lines != 0;
     for (unsigned row = begin; row < end; row += is_padded ? sweep.padded_row.value : end - begin) {
       const unsigned row_end = is_padded ? row + sweep.row_lines : end;
       for (unsigned line = row; line < row_end; line += most_lines)
         for (Index point = 0; point < points_; point += chunk_)
-          body(Work{line, static_cast<int>(std::min(most_lines, row_end - line)), static_cast<int>(point), {}, nullptr});
+          body(
+              Work{line, static_cast<int>(std::min(most_lines, row_end - line)), static_cast<int>(point), {}, nullptr});
     }
   }
 
@@ -108,7 +110,7 @@ class LanePass {
   int chunk_;
   std::vector<LaneTiles<T>> sweeps_;
   std::size_t joint_lines_ = 0;
-  std::vector<Complex<T>> chip_;        // their values, by field, line and point
+  std::vector<Complex<T>> chip_;  // their values, by field, line and point
 };
 
 // The fold of a long line pairs points from both ends of it, which no tile holds.

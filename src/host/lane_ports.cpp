@@ -118,7 +118,8 @@ void LanePort<T, Which>::find_runs(const ScalarPorts<T>& ports, int begin, int e
   const auto zone_of = [&](int point) {
     const int at = ports.template position<Which>(Line{}, point, 0);
     if (!ports.template in_window<Which>(Line{}, point, 0)) return std::tuple(Treatment::absent, false, 0U);
-    if (ports.template is_split_nyquist<Which>(at) || (port.last_apart != 0 && at == port.length - 1)) return std::tuple(Treatment::by_ports, false, 0U);
+    if (ports.template is_split_nyquist<Which>(at) || (port.last_apart != 0 && at == port.length - 1))
+      return std::tuple(Treatment::by_ports, false, 0U);
     const bool crosses = at >= port.band;
     const int stored_at = ports.template position<Which>(ports.template across_gap<Which>(Line{}, crosses), point, 0);
     return std::tuple(Treatment::plain, crosses, has_pieces_along ? ports.template owner_of<Which>(stored_at) : 0U);

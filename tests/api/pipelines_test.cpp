@@ -257,14 +257,16 @@ TEST_P(Pipelines, RandomStepsMatch) {
 TEST_P(Pipelines, StepsMatchOnArraysLargerThanL2) {
   plan_on_host_for_l2(1 << 17);
   const Shape shape = on_gpu() ? Shape{40, 216, 520} : Shape{6, 12, 260};
-  const Options whole{.kinds = {Kind::dft, Kind::dft, Kind::dft}, .lengths = shape, .cutoffs = {-1, -1, -1}, .norm = Norm::ortho};
+  const Options whole{
+      .kinds = {Kind::dft, Kind::dft, Kind::dft}, .lengths = shape, .cutoffs = {-1, -1, -1}, .norm = Norm::ortho};
   Options truncated = whole;
   truncated.cutoffs = two_thirds_cutoffs(shape);
   const Pointwise on_modes = scrambling_step(1, 1, Basis::spectrum);
   for (const int ranks : {1, 2}) {
     expect_job_matches(ranks, {targeted({shape, Domain::real, Precision::f64, whole}), {on_modes}, {}, ranks == 1});
     expect_job_matches(ranks, {targeted({shape, Domain::real, Precision::f64, truncated}),
-                               {on_modes, scrambling_step(1, 2, Basis::field)}, {Basis::spectrum, Basis::spectrum}});
+                               {on_modes, scrambling_step(1, 2, Basis::field)},
+                               {Basis::spectrum, Basis::spectrum}});
   }
 }
 

@@ -59,7 +59,8 @@ TEST_P(Smoke, ConvolutionsMatch) {
 
 // Too large for L2, so on one rank the middle axis is cut in two, and the blocks of a cluster hand lines over.
 TEST_P(Smoke, BricksMatch) {
-  expect_large_matches(1, {{on_gpu() ? 256 : 4, 256, 34}, Domain::complex, Precision::f32, {.directions = Directions::forward}});
+  expect_large_matches(
+      1, {{on_gpu() ? 256 : 4, 256, 34}, Domain::complex, Precision::f32, {.directions = Directions::forward}});
 }
 
 // A rank holds just over a third of an H100's L2 cache, so two sweeps share a pass and hand odd rows on in a ring.
