@@ -61,9 +61,9 @@ class WholeArrays {
     const bool each_alone = step.inputs == 1 && step.outputs == 1;
     const bool real =
         (basis_ == Basis::field ? spec_.domain : spectrum_domain(spec_.domain, all_modes_)) == Domain::real;
-    std::vector<Field> results;
-    for (int output = 0; output < (each_alone ? std::ssize(fields) : step.outputs); ++output) {
-      results.push_back(make_field(fields[0].shape, [&](const Indices& indices) {
+    std::vector<Field> results(each_alone ? fields.size() : static_cast<std::size_t>(step.outputs));
+    for (int output = 0; output < std::ssize(results); ++output) {
+      results[output] = make_field(fields[0].shape, [&](const Indices& indices) {
         Site at{};
         at.field = each_alone ? output : 0;
         for (int axis = 0; axis < std::ssize(spec_.shape); ++axis)
@@ -74,7 +74,7 @@ class WholeArrays {
         step.code.callable(at, in.data(), out.data());
         const Value value = out[output - at.field];
         return real ? Exact(value.real()) : Exact(value);
-      }));
+      });
     }
     fields = results;
   }
