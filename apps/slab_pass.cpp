@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/blueprint.hpp"
 #include "host_array.hpp"
 #include "support/fail.hpp"
 
@@ -68,8 +69,15 @@ Shape SlabPass::slab_shape(const Box& lines) const {
   return {extents.begin(), extents.begin() + std::ssize(field_.shape)};
 }
 
+// For this device, whose passes may need more workspace than those that describe() assumes.
 Description SlabPass::describe_slab(const Box& lines) const {
-  return describe(slab_shape(lines), field_.element.domain, field_.element.precision, options_);
+  const Problem problem = make_problem(slab_shape(lines), field_.element.domain, field_.element.precision, options_, 1);
+  return Blueprint(problem, options_, job_.placement().device->limits(), 1, 0).description;
+}
+
+std::size_t SlabPass::bytes_for(const Box& lines) const {
+  const Description slab = describe_slab(lines);
+  return slab.field_bytes + slab.spectrum_bytes + slab.workspace_bytes;
 }
 
 Index SlabPass::most_lines() const {
@@ -78,9 +86,11 @@ Index SlabPass::most_lines() const {
   std::size_t count =
       std::max<std::size_t>(1, std::min(room, kLargestUsefulSlab) / (line.field_bytes + line.spectrum_bytes));
   for (;; count /= 2) {
-    const Box lines = lines_.points() == 0 ? Box{} : io::Pieces(lines_, 1, count)[0];
-    const Description slab = describe_slab(lines);
-    const std::size_t needed = slab.field_bytes + slab.spectrum_bytes + slab.workspace_bytes;
+    const io::Pieces slabs(lines_, 1, count);
+    const auto slab = [&](Index index) { return lines_.points() == 0 ? Box{} : slabs[index]; };
+    const Box lines = slab(0);
+    // The last slab may be thinner, and so get other passes.
+    const std::size_t needed = std::max(bytes_for(lines), bytes_for(slab(slabs.count() - 1)));
     if (needed <= room) return static_cast<Index>(count);
     if (count == 1)
       fail(Status::out_of_memory, "its thinnest slab, {}, needs {}", name_of(slab_shape(lines)),

@@ -35,6 +35,7 @@ class SlabPass {
   Shape slab_shape(const Box& lines) const;
   Box box_of(Box lines, const Shape& shape) const;
   Description describe_slab(const Box& lines) const;
+  std::size_t bytes_for(const Box& lines) const;
   Index most_lines() const;
 
   FileJob& job_;
