@@ -44,7 +44,7 @@ TEST(Simulation, ThreeAxesInTwoBricksMatchTheReference) {
   std::mt19937 random(9);
   const auto one_of = [&](std::initializer_list<Index> lengths) { return lengths.begin()[random() % lengths.size()]; };
   int in_clusters = 0;
-  for (int trial = 0; trial < 26 && !HasFailure(); ++trial) {
+  for (int trial = 0; trial < 44 && !HasFailure(); ++trial) {
     Job job{{one_of({90, 96, 128}), one_of({32, 48}), one_of({30, 31, 62})},
             trial % 2 == 0 ? Domain::real : Domain::complex,
             trial % 4 < 2 ? Precision::f32 : Precision::f64,
