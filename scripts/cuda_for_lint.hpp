@@ -56,7 +56,11 @@ template <class T>
 void __stcs(T*, T);
 
 #ifdef __CUDACC_RTC__
-#include <math.h>  // NOLINT(modernize-deprecated-headers): NVRTC has these names outside std
+// The host's <math.h> does not compile for this target.
+using OfOne = double(double);
+using OfTwo = double(double, double);
+OfOne abs, cos, cosh, erf, exp, floor, log, sin, sinh, sqrt, tan, tanh;
+OfTwo atan2, fmax, fmin, hypot, pow;
 
 #include "kernels/recipe.cuh"
 
