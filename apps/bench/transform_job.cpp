@@ -41,6 +41,7 @@ class TransformJob {
       record_error(result_, world_, compare_with_direct_sums(case_, run_, *plan_), "direct sums",
                    transform_tolerance(case_, run_));
     }
+    if (!times_only_kernels(case_, run_) && options_.norm != Norm::none) check_inverse();
     record_times(result_, time_plan(case_, run_, *plan_));
     result_.copy_ms = time_copy(case_, run_, plan_->field_layout(), allocator_of(*plan_));
     plan_->close();
@@ -70,6 +71,18 @@ class TransformJob {
     record_error(result_, world_, compare_with_direct_sums(small, run_, plan), "direct sums on " + name_of(small.shape),
                  transform_tolerance(small, run_));
     plan.close();
+  }
+
+  // The forward transform is known to be right, so a round trip checks the inverse.
+  void check_inverse() {
+    const Operands data(case_, *plan_, world_);
+    fill(data.field);
+    data.forward(*plan_);
+    if (!case_.in_place) run_.rig.fill(data.field, RandomSource{case_.domain, 0});
+    data.inverse(*plan_);
+    plan_->synchronize();
+    judge(case_.name(), world_, run_.rig.compare(data.field, noise_for(case_, case_.domain)),
+          "its input, after a round trip", 2 * transform_tolerance(case_, run_));
   }
 
   // For a lone rank; also times cuFFT. False where cuFFT does not serve the case.

@@ -24,8 +24,12 @@ double amplitude_of(const Case& which) {
   return which.precision == Precision::f16 ? std::pow(which.points_per_transform(), -0.25) : 1;
 }
 
+RandomSource noise_for(const Case& which, Domain domain) {
+  return {domain, amplitude_of(which), which.precision == Precision::f16};
+}
+
 void fill_with_noise(const Case& which, Rig& rig, const Numbers& array) {
-  rig.fill(array, RandomSource{array.domain, amplitude_of(which), which.precision == Precision::f16});
+  rig.fill(array, noise_for(which, array.domain));
 }
 
 Operands::Operands(const Case& which, const Plan& plan, const Communicator& world) {

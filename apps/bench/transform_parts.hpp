@@ -12,6 +12,7 @@ namespace fleetfft::bench {
 Options options_for(const Case& which, const Run& run);
 
 double amplitude_of(const Case& which);
+RandomSource noise_for(const Case& which, Domain domain);
 void fill_with_noise(const Case& which, Rig& rig, const Numbers& array);
 
 // A field and its spectrum, in one buffer where the case is in place.
