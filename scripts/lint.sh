@@ -43,4 +43,4 @@ done | LC_ALL=C sort --unique | tidy -p build
 # Clang 14 cannot read the Toolkit's headers, so GPU code is checked against declarations of what it uses.
 gpu=(-std=c++20 -Iinclude -Isrc -Iapps -include scripts/cuda_for_lint.hpp)
 matching '\.cu$' | tidy -- "${gpu[@]}" -x cuda --cuda-host-only -nocudainc -nocudalib
-matching '^src/kernels/gpu\.cuh$' | tidy -- "${gpu[@]}" -x c++ --target=nvptx64-nvidia-cuda -D__CUDACC_RTC__
+matching '^src/kernels/(gpu|l2_probe)\.cuh$' | tidy -- "${gpu[@]}" -x c++ --target=nvptx64-nvidia-cuda -D__CUDACC_RTC__

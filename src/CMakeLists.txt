@@ -23,9 +23,11 @@ add_library(fleetfft STATIC
   host/lane_ports.cpp
   host/lane_tiles.cpp
   host/simd.cpp
+  plan/bank_conflicts.cpp
   plan/box_route.cpp
   plan/bricks.cpp
   plan/chains.cpp
+  plan/cuts.cpp
   plan/filtering.cpp
   plan/joints.cpp
   plan/layouts.cpp
@@ -92,6 +94,7 @@ target_sources(fleetfft PRIVATE
   cuda/cufft_engine.cpp
   cuda/disk_cache.cpp
   cuda/gpu_device.cpp
+  cuda/l2_halves.cpp
   cuda/nccl_communicator.cpp
   cuda/nccl_wire.cpp
   cuda/peer_wire.cpp

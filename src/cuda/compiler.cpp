@@ -31,14 +31,18 @@ std::string toolchain_name() {
   return fmt::format("NVRTC {}.{}, sources {:016x}", major, minor, std::hash<std::string>{}(sources));
 }
 
+std::string heading(int architecture) {
+  static const std::string toolchain = toolchain_name();
+  return fmt::format("// sm_{}\n// {}\n", architecture, toolchain);
+}
+
 }  // namespace
 
+std::string make_probe_stub(int architecture) { return heading(architecture) + "#include \"l2_probe.cuh\"\n"; }
+
 std::string make_stub(const Pass& pass, int architecture) {
-  static const std::string toolchain = toolchain_name();
   const auto words = std::bit_cast<RecipeWords>(pass.recipe);
-  return fmt::format(R"(// sm_{}
-// {}
-#include "recipe.cuh"
+  return fmt::format(R"({}#include "recipe.cuh"
 namespace fleetfft::kernels {{
 struct Words {{ int values[{}]; }};
 constexpr PassRecipe kRecipe = __builtin_bit_cast(PassRecipe, Words{{{{{}}}}});
@@ -49,7 +53,7 @@ KERNEL_INLINE void fleetfft::user::apply(const Site& at, const Complex* in, Comp
 {}
 }}
 )",
-                     architecture, toolchain, words.size(), fmt::join(words, ","), kUserFile,
+                     heading(architecture), words.size(), fmt::join(words, ","), kUserFile,
                      pass.mix ? pass.mix->code.source : "");
 }
 

@@ -8,10 +8,12 @@
 namespace fleetfft {
 
 inline constexpr const char* kKernelName = "fleetfft_pass";
+inline constexpr const char* kProbeName = "fleetfft_probe";
 
 // The few lines that NVRTC compiles. They name the architecture (90 for sm_90), the compiler and the kernels' sources
 // too, so equal stubs mean equal code.
 std::string make_stub(const Pass& pass, int architecture);
+std::string make_probe_stub(int architecture);
 
 struct Compiled {
   std::string cubin;

@@ -9,6 +9,7 @@
 #include "cuda/cubins.hpp"
 #include "cuda/cufft_engine.hpp"
 #include "cuda/gpu.hpp"
+#include "cuda/l2_halves.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -27,14 +28,15 @@ class LoadedKernels {
     return kernels_.contains(stub);
   }
 
-  cudaKernel_t find_or_load(const std::string& stub, const std::map<std::string, std::string>& cubins) {
+  cudaKernel_t find_or_load(const std::string& stub, const char* name,
+                            const std::map<std::string, std::string>& cubins) {
     const std::lock_guard lock(mutex_);
     if (const auto found = kernels_.find(stub); found != kernels_.end()) return found->second;
     cudaLibrary_t library = nullptr;
     cudaKernel_t kernel = nullptr;
     check_cuda(cudaLibraryLoadData(&library, cubins.at(stub).data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
                "cudaLibraryLoadData");
-    check_cuda(cudaLibraryGetKernel(&kernel, library, kKernelName), "cudaLibraryGetKernel");
+    check_cuda(cudaLibraryGetKernel(&kernel, library, name), "cudaLibraryGetKernel");
     return kernels_[stub] = kernel;
   }
 
@@ -104,9 +106,13 @@ GpuDevice::GpuDevice() {
 
 DeviceLimits GpuDevice::limits() const {
   constexpr int kPortableCluster = 8;
-  return {
-      properties_.l2CacheSize, properties_.multiProcessorCount, static_cast<int>(properties_.sharedMemPerBlockOptin),
-      static_cast<int>(properties_.sharedMemPerMultiprocessor), properties_.clusterLaunch != 0 ? kPortableCluster : 1};
+  constexpr int kHopper = 9;
+  return {.l2_bytes = properties_.l2CacheSize,
+          .multiprocessors = properties_.multiProcessorCount,
+          .shared_bytes_a_block = static_cast<int>(properties_.sharedMemPerBlockOptin),
+          .shared_bytes_an_sm = static_cast<int>(properties_.sharedMemPerMultiprocessor),
+          .cluster_blocks = properties_.clusterLaunch != 0 ? kPortableCluster : 1,
+          .l2_halves = properties_.major == kHopper ? 2 : 1};
 }
 
 std::size_t GpuDevice::free_bytes() const {
@@ -158,26 +164,32 @@ bool GpuDevice::can_reach(const void* memory) const {
 }
 
 std::vector<Launcher> GpuDevice::load(const Communicator& communicator, const std::vector<const Pass*>& passes) {
+  const int architecture = 10 * properties_.major + properties_.minor;
+  const bool probes = std::ranges::any_of(passes, [](const Pass* pass) { return pass->arguments.order.queues() > 1; });
   std::vector<std::string> stubs;
+  for (const Pass* pass : passes) stubs.push_back(make_stub(*pass, architecture));
+  if (probes) stubs.push_back(make_probe_stub(architecture));
+  LoadedKernels& loaded = LoadedKernels::instance();
   std::set<std::string> missing;
-  for (const Pass* pass : passes) {
-    stubs.push_back(make_stub(*pass, 10 * properties_.major + properties_.minor));
-    if (!LoadedKernels::instance().has(stubs.back())) missing.insert(stubs.back());
-  }
+  for (const std::string& stub : stubs)
+    if (!loaded.has(stub)) missing.insert(stub);
   const std::map<std::string, std::string> cubins = obtain_cubins(communicator, missing);
   std::vector<Launcher> launchers;
   communicator.agree([&] {
     const ContextScope scope(context_);
+    const kernels::L2Halves halves =
+        probes ? find_l2_halves(*this, loaded.find_or_load(stubs.back(), kProbeName, cubins)) : kernels::L2Halves{};
     for (std::size_t index = 0; index < passes.size(); ++index)
       launchers.push_back(
-          make_launcher(LoadedKernels::instance().find_or_load(stubs[index], cubins), passes[index]->recipe));
+          make_launcher(loaded.find_or_load(stubs[index], kKernelName, cubins), passes[index]->recipe, halves));
   });
   return launchers;
 }
 
 // Setting the attribute also finishes the lazy load, which could otherwise wait on a running exchange at the first
 // launch.
-Launcher GpuDevice::make_launcher(cudaKernel_t kernel, const kernels::PassRecipe& recipe) const {
+Launcher GpuDevice::make_launcher(cudaKernel_t kernel, const kernels::PassRecipe& recipe,
+                                  kernels::L2Halves halves) const {
   const int shared_bytes = recipe.shared_bytes();
   check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
              "cudaFuncSetAttribute");
@@ -193,12 +205,12 @@ Launcher GpuDevice::make_launcher(cudaKernel_t kernel, const kernels::PassRecipe
   if (recipe.cluster > 1)
     attributes.emplace_back(cudaLaunchAttribute{cudaLaunchAttributeClusterDimension, {}, {}}).val.clusterDim = {
         static_cast<unsigned>(recipe.cluster), 1, 1};
-  return [=, threads = recipe.threads, context = context_](const kernels::PassArguments& arguments,
-                                                           Stream stream) mutable {
+  return [=, threads = recipe.threads, context = context_](kernels::PassArguments arguments, Stream stream) mutable {
     const ContextScope scope(context);
     const cudaLaunchConfig_t launch{arguments.tiles, dim3(threads),     static_cast<std::size_t>(shared_bytes),
                                     stream,          attributes.data(), static_cast<unsigned>(attributes.size())};
-    void* parameter = const_cast<kernels::PassArguments*>(&arguments);
+    arguments.order.halves = halves;
+    void* parameter = &arguments;
     check_cuda(cudaLaunchKernelExC(&launch, kernel, &parameter), "cudaLaunchKernelExC");
   };
 }

@@ -5,7 +5,7 @@
 
 namespace fleetfft {
 
-class GpuDevice final : public Device {
+class GpuDevice final : public Device, public std::enable_shared_from_this<GpuDevice> {
  public:
   GpuDevice();  // the calling thread's
 
@@ -36,7 +36,7 @@ class GpuDevice final : public Device {
   void end_range() override;
 
  private:
-  Launcher make_launcher(cudaKernel_t kernel, const kernels::PassRecipe& recipe) const;
+  Launcher make_launcher(cudaKernel_t kernel, const kernels::PassRecipe& recipe, kernels::L2Halves halves) const;
 
   CUctx_st* context_ = current_context();
   int ordinal_ = 0;

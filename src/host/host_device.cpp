@@ -91,7 +91,7 @@ class HostDevice final : public Device {
 
 std::shared_ptr<Device> make_host_device() { return std::make_shared<HostDevice>(); }
 
-HostExecutor lane_executor() { return {make_lane_launcher, {.cluster_blocks = 0}}; }
+HostExecutor lane_executor() { return {make_lane_launcher, {.cluster_blocks = 0, .l2_halves = 1}}; }
 
 void set_host_executor(const HostExecutor& chosen) { executor = chosen; }
 

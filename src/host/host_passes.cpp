@@ -33,10 +33,12 @@ struct HostBlock : ScalarMachine<T> {
   // The blocks of a cluster take turns, so each has a second shared memory for what it receives.
   Complex<T>* cluster = this->shared;
   std::size_t values_a_block = 0;
+  unsigned* received = nullptr;  // by each block
 
   Complex<T>* handed_over() const { return cluster; }
   void write_to_block(unsigned block, unsigned index, Complex<T> value) const {
     cluster[block * values_a_block + index] = value;
+    ++received[block];
   }
 
   template <class Body>
@@ -71,8 +73,8 @@ struct HostBlock : ScalarMachine<T> {
 };
 
 // CUDA's atomicInc.
-unsigned count_up(const kernels::Signal& signal) {
-  return std::exchange(*signal.counter, *signal.counter >= signal.value ? 0 : *signal.counter + 1);
+void count_up(const kernels::Signal& signal) {
+  *signal.counter = *signal.counter >= signal.value ? 0 : *signal.counter + 1;
 }
 
 template <class T>
@@ -101,17 +103,24 @@ class HostPass {
         kernels::run_joint(recipe_, block_for(0, arguments), block_for(1, arguments), arguments, ticket);
       return;
     }
-    for (unsigned block = 0; block < arguments.tiles; ++block) {
-      const kernels::Task task = kernels::interleaved_task(
-          recipe_, arguments, count_up({arguments.counters, kernels::last_ticket(arguments)}));
-      if (task.awaited.counter != nullptr && *task.awaited.counter != task.awaited.value)
-        fail(Status::failure, "internal error: tile {} waits for a later one", block);
-      if (task.tile.first_line < task.tile.end_line) run(task.sweep, arguments, task.tile);
-      if (task.posted.counter != nullptr) count_up(task.posted);
-    }
+    // The halves take uneven turns, so that one goes on with the other's queue.
+    const bool is_odd = (*arguments.draws & kernels::kOddLaunch) != 0;
+    for (unsigned block = 0; block < arguments.tiles; ++block) run_ticket(arguments, (block % 3 == 0) != is_odd);
   }
 
  private:
+  void run_ticket(const kernels::PassArguments& arguments, int half) {
+    const kernels::Draws before = *arguments.draws;
+    *arguments.draws = kernels::is_last_draw(arguments, before) ? kernels::draws_for_next_launch(before)
+                                                                : before + kernels::one_draw(half);
+    const kernels::Ticket ticket = kernels::ticket_for(arguments.order, before, half);
+    const kernels::Task task = kernels::interleaved_task(recipe_, arguments, ticket);
+    if (task.awaited.counter != nullptr && *task.awaited.counter != task.awaited.value)
+      fail(Status::failure, "internal error: ticket {} waits for a later one", ticket.number);
+    if (task.tile.first_line < task.tile.end_line) run(task.sweep, arguments, task.tile);
+    if (task.posted.counter != nullptr) count_up(task.posted);
+  }
+
   HostBlock<T> block_for(int sweep, const kernels::PassArguments& arguments) {
     return {{{recipe_.sweeps[sweep]}, shared_.data(), recipe_.mix, arguments.mix, mix_.get()},
             registers_.data(),
@@ -123,9 +132,13 @@ class HostPass {
     HostBlock<T> second = block_for(1, arguments);
     first.cluster = bricks_.data();
     first.values_a_block = shared_.size();
+    std::vector<unsigned> received(recipe_.cluster);
+    first.received = received.data();
     for (int block = 0; block < recipe_.cluster; ++block)
       kernels::run_brick_sweep<0>(recipe_, first, arguments, ticket + block);
     for (int block = 0; block < recipe_.cluster; ++block) {
+      if (recipe_.cluster > 1 && received[block] != kernels::values_received(recipe_, arguments, ticket + block))
+        fail(Status::failure, "internal error: block {} waits for other values than it gets", ticket + block);
       second.shared = &bricks_[block * shared_.size()];
       kernels::run_brick_sweep<1>(recipe_, second, arguments, ticket + block);
     }

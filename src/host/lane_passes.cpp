@@ -57,7 +57,7 @@ class LanePass {
 
   // The second sweep takes each group of planes straight after the first, so one slot of a ring is enough.
   void run_groups(const PassArguments& arguments) {
-    for (unsigned group = 0; group < arguments.order.groups; ++group) {
+    for (unsigned group = 0; group < arguments.order.groups(); ++group) {
       for (const int sweep : {0, 1}) {
         const unsigned lines = arguments.order.group_lines[sweep];
         const unsigned begin = group * lines;

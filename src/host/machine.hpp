@@ -23,7 +23,7 @@ struct SerialMachine {
   }
   void barrier() const {}
   void block_barrier() const {}
-  void cluster_barrier(bool /*orders_memory*/) const {}
+  void cluster_barrier(bool /*after_reading*/) const {}
 };
 
 // For ports and mixes, a value at a time.

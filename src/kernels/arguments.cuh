@@ -21,6 +21,7 @@ struct Port {
   const void* fold_twiddles = nullptr;
   Offset imaginary_bytes = 0;  // from a split element's real part to its imaginary one
   Offset wrap_offset = 0;      // from a position to the one a length further on, or across a band's gap
+  Offset field_stride = 0;     // in a brick
   unsigned point_stride = 0;
 };
 
@@ -54,14 +55,28 @@ struct SweepArguments {
   double scale = 1;
 };
 
+inline constexpr unsigned kMostSms = 256;
+
+// A bit for each SM: which half of the L2 cache it is wired to.
+struct L2Halves {
+  unsigned words[kMostSms / 32] = {};
+
+  constexpr int half_of(unsigned sm) const { return static_cast<int>(words[sm % kMostSms / 32] >> sm % 32 & 1); }
+};
+
 // How the tiles of two sweeps share a launch. Planes are taken in groups; a group's second sweep waits for its first.
 struct Interleaving {
-  unsigned groups = 0;
+  unsigned queue_groups[2] = {};  // the second queue may be empty
   unsigned group_lines[2] = {};
   Divisor group_tiles[2];
   Divisor period;     // a group's tiles of both sweeps
   unsigned lead = 0;  // tiles by which the first sweep runs ahead; at least a group's
-  Divisor slots;      // groups that the ring holds
+  Divisor slots;      // groups that the ring holds for each queue
+  L2Halves halves;
+
+  constexpr int queues() const { return queue_groups[1] == 0 ? 1 : 2; }
+  constexpr unsigned groups() const { return queue_groups[0] + queue_groups[1]; }
+  constexpr unsigned tickets(int queue) const { return queue_groups[queue] * period.value; }
 };
 
 inline constexpr int kShellSums = 4;  // modes, their |k|, and the two parts of their power
@@ -87,7 +102,8 @@ struct MixArguments {
 struct PassArguments {
   unsigned tiles = 0;
   Interleaving order;
-  unsigned* counters = nullptr;  // see pass.cuh
+  unsigned long long* draws = nullptr;  // these two: see pass.cuh
+  unsigned* counters = nullptr;
   SweepArguments sweeps[2];
   MixArguments mix;
 };

@@ -6,6 +6,19 @@
 
 namespace fleetfft::kernels {
 
+// How many values the first sweep hands to block `ticket`.
+constexpr unsigned values_received(const PassRecipe& recipe, const PassArguments& arguments, unsigned ticket) {
+  const int width = recipe.sweeps[0].field_lines;
+  const int share = recipe.sweeps[1].lines / width;
+  const int fields_left = recipe.sweeps[1].fields - static_cast<int>(ticket % recipe.cluster) * share;
+  const unsigned lines_left = arguments.sweeps[0].lines - ticket / recipe.cluster * width;
+  return recipe.sweeps[0].fields *
+         (fields_left < 0       ? 0
+          : fields_left < share ? fields_left
+                                : share) *
+         (lines_left < static_cast<unsigned>(width) ? lines_left : width);
+}
+
 // Block `ticket` takes its share of the fields.
 template <int Which, class Block>
 KERNEL_INLINE void run_brick_sweep(const PassRecipe& recipe, const Block& block, const PassArguments& arguments,

@@ -21,15 +21,22 @@ KERNEL_INLINE void run_on_gpu(const PassArguments& arguments, const Tile& tile) 
   sweep_of(GpuBlock<Which>{shared_values(), registers, arguments.mix}, arguments.sweeps[Which], tile).run();
 }
 
+KERNEL_INLINE Ticket draw_ticket(const PassArguments& arguments) {
+  const int half = arguments.order.halves.half_of(sm_number());
+  const Draws before = atomicAdd(arguments.draws, one_draw(half));
+  if (is_last_draw(arguments, before)) atomicExch(arguments.draws, draws_for_next_launch(before));
+  return ticket_for(arguments.order, before, half);
+}
+
 KERNEL_INLINE void await(const Signal& signal) {
   unsigned value = 0;
   do {
-    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(signal.counter) : "memory");
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(signal.counter) : "memory");
   } while (value != signal.value);
 }
 
 KERNEL_INLINE void post(const Signal& signal) {
-  asm volatile("red.release.gpu.inc.u32 [%0], %1;" ::"l"(signal.counter), "r"(signal.value) : "memory");
+  asm volatile("red.release.gpu.global.inc.u32 [%0], %1;" ::"l"(signal.counter), "r"(signal.value) : "memory");
 }
 
 // One thread acquires and releases for the block; the barriers extend that to the others' loads and stores.
@@ -45,17 +52,19 @@ KERNEL_INLINE void run_pass(const PassArguments& arguments) {
     if constexpr (kPass.is_joint()) {
       run_joint(kPass, first, second, arguments, blockIdx.x);
     } else {
+      if constexpr (kPass.cluster > 1)
+        if (threadIdx.x == 0) expect_arrivals(values_received(kPass, arguments, blockIdx.x) * sizeof(GpuValue));
       run_brick_sweep<0>(kPass, first, arguments, blockIdx.x);
       if constexpr (kPass.cluster == 1)
         __syncthreads();
       else
-        first.cluster_barrier(true);
+        await_arrivals();
       run_brick_sweep<1>(kPass, second, arguments, blockIdx.x);
     }
   } else {
     __shared__ Task task;
     if (threadIdx.x == 0) {
-      const Task drawn = interleaved_task(kPass, arguments, atomicInc(arguments.counters, last_ticket(arguments)));
+      const Task drawn = interleaved_task(kPass, arguments, draw_ticket(arguments));
       task = drawn;
       if (drawn.awaited.counter != nullptr) await(drawn.awaited);
     }

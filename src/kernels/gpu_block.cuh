@@ -1,6 +1,7 @@
 // The GPU as a machine for sweeps. The stub defines kRecipe before it includes this file.
 #pragma once
 
+#include "gpu_cluster.cuh"
 #include "sweep.cuh"
 #include "user_code.cuh"
 
@@ -110,16 +111,9 @@ struct GpuBlock {
   KERNEL_INLINE void block_barrier() const { __syncthreads(); }
 
   KERNEL_INLINE Value* handed_over() const { return shared; }
-  // Without `orders_memory` it only shows that the other blocks have started.
-  static KERNEL_INLINE void cluster_barrier(bool orders_memory) {
-    if (orders_memory) {
-      asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
-    } else {
-      asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
-    }
-  }
+  static KERNEL_INLINE void cluster_barrier(bool after_reading) { meet_cluster(after_reading); }
   KERNEL_INLINE void write_to_block(unsigned block, unsigned index, Value value) const {
-    store_in_cluster(shared, block, index * unsigned{sizeof value}, __builtin_bit_cast(Word<Value>, value));
+    send_to_block(block, shared, index * unsigned{sizeof value}, __builtin_bit_cast(Word<Value>, value));
   }
 
   // Spelt out, since the compiler would fold the step into the index and multiply in 64 bits.

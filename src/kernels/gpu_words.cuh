@@ -52,17 +52,10 @@ KERNEL_INLINE Bits load_wide(const Bits* address) {
   return word;
 }
 
-template <class Bits>
-KERNEL_INLINE void store_in_cluster(void* shared, unsigned block, unsigned offset, Bits word) {
-  auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
-  asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(block));
-  address += offset;
-  if constexpr (sizeof word == 8) {
-    asm volatile("st.shared::cluster.v2.u32 [%0], {%1, %2};" ::"r"(address), "r"(word.x), "r"(word.y));
-  } else {
-    asm volatile("st.shared::cluster.v4.u32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(word.x), "r"(word.y),
-                 "r"(word.z), "r"(word.w));
-  }
+KERNEL_INLINE unsigned sm_number() {
+  unsigned number = 0;
+  asm("mov.u32 %0, %%smid;" : "=r"(number));
+  return number;
 }
 
 // Within an ulp, and with no care for denormals.

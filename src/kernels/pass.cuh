@@ -1,17 +1,45 @@
 // Which tile each ticket of a pass stands for, and what it waits for.
 //
 // With two sweeps, the second follows the first closely enough to find its data in L2. Blocks draw tickets in order,
-// and a tile only waits for tiles with lower tickets, so the lowest unfinished ticket can always proceed.
+// and a tile only waits for lower tickets of its queue, so the lowest unfinished one can always proceed.
+//
+// Where L2 has two halves, the link between them bounds such a pass. The SMs of each half then have a queue of their
+// own, and read what they wrote without crossing it. Which half a block takes itself to be in only affects the speed.
 #pragma once
 
 #include "ports.cuh"
 
 namespace fleetfft::kernels {
 
-// The counters are the next ticket, then the finished tiles of each group and sweep. Nothing resets them: they start at
-// zero and wrap after two launches, and a ticket tells which of the two this is. So a graph can replay a launch.
-constexpr unsigned counter_count(const Interleaving& order) { return 1 + 2 * order.groups; }
-constexpr unsigned last_ticket(const PassArguments& arguments) { return 2 * arguments.tiles - 1; }
+// One word counts the draws of both halves. Its top bit tells odd launches from even ones.
+using Draws = unsigned long long;
+inline constexpr Draws kOddLaunch = Draws{1} << 63;
+
+constexpr Draws one_draw(int half) { return Draws{1} << 32 * half; }
+constexpr unsigned draws_by(Draws draws, int half) { return static_cast<unsigned>((draws & ~kOddLaunch) >> 32 * half); }
+constexpr bool is_last_draw(const PassArguments& arguments, Draws before) {
+  return draws_by(before, 0) + draws_by(before, 1) + 1 == arguments.tiles;
+}
+// The block that draws last leaves this, so that a graph can replay a launch.
+constexpr Draws draws_for_next_launch(Draws draws) { return ~draws & kOddLaunch; }
+
+// The finished tiles of each group and sweep. They start at zero, and wrap after two launches.
+constexpr unsigned counter_count(const Interleaving& order) { return 2 * order.groups(); }
+
+struct Ticket {
+  int queue;
+  unsigned number;
+  bool is_odd_launch;
+};
+
+// A half that has used up its own queue goes on with the other's.
+constexpr Ticket ticket_for(const Interleaving& order, Draws before, int half) {
+  const unsigned own = draws_by(before, half);
+  const unsigned others = draws_by(before, 1 - half);
+  const bool is_odd = (before & kOddLaunch) != 0;
+  if (own >= order.tickets(half)) return {1 - half, others + own - order.tickets(half), is_odd};
+  return {half, own + (others > order.tickets(1 - half) ? others - order.tickets(1 - half) : 0), is_odd};
+}
 
 struct Signal {
   unsigned* counter;  // null for none
@@ -34,25 +62,23 @@ KERNEL_INLINE Tile lone_tile(const SweepRecipe& recipe, const SweepArguments& ar
   return {ticket / chunks * recipe.lines, arguments.lines, ticket % chunks * recipe.points, {}};
 }
 
-KERNEL_INLINE Task interleaved_task(const PassRecipe& recipe, const PassArguments& arguments, unsigned ticket) {
+KERNEL_INLINE Task interleaved_task(const PassRecipe& recipe, const PassArguments& arguments, const Ticket& ticket) {
   const Interleaving& order = arguments.order;
-  const bool wrapping = ticket >= arguments.tiles;
-  if (wrapping) ticket -= arguments.tiles;
+  const unsigned all_first_tiles = order.queue_groups[ticket.queue] * order.group_tiles[0].value;
   Task task{};
 
   // After the lead, the second sweep's tiles are spread evenly among the first's.
-  unsigned number = ticket;
-  if (ticket >= order.lead) {
+  unsigned number = ticket.number;
+  if (ticket.number >= order.lead) {
     const unsigned share = order.group_tiles[1].value;
-    const unsigned periods = order.period.quotient(ticket - order.lead);
-    const unsigned phase = ticket - order.lead - periods * order.period.value;
+    const unsigned periods = order.period.quotient(ticket.number - order.lead);
+    const unsigned phase = ticket.number - order.lead - periods * order.period.value;
     const unsigned before = order.period.quotient(phase * share);
     const unsigned second_tiles = periods * share + before;
-    const unsigned all_first_tiles = order.groups * order.group_tiles[0].value;
-    number = ticket - second_tiles;
+    number -= second_tiles;
     if (number >= all_first_tiles) {
       task.sweep = 1;
-      number = ticket - all_first_tiles;
+      number = ticket.number - all_first_tiles;
     } else if (order.period.quotient((phase + 1) * share) > before) {
       task.sweep = 1;
       number = second_tiles;
@@ -61,23 +87,26 @@ KERNEL_INLINE Task interleaved_task(const PassRecipe& recipe, const PassArgument
 
   const bool second = task.sweep == 1;
   const Divisor& tiles = order.group_tiles[task.sweep];
-  const unsigned group = tiles.quotient(number);
+  const unsigned place = tiles.quotient(number);
+  const unsigned group = place + ticket.queue * order.queue_groups[0];
   const unsigned group_lines = order.group_lines[task.sweep];
   const unsigned start = group * group_lines;
   const unsigned left = arguments.sweeps[task.sweep].lines - start;
   task.tile.first_line =
-      start + (number - group * tiles.value) * (second ? recipe.sweeps[1].lines : recipe.sweeps[0].lines);
+      start + (number - place * tiles.value) * (second ? recipe.sweeps[1].lines : recipe.sweeps[0].lines);
   task.tile.end_line = start + (left < group_lines ? left : group_lines);
 
-  unsigned* const progress = arguments.counters + 1 + 2 * Offset{group};
+  unsigned* const progress = arguments.counters + 2 * Offset{group};
+  const auto finished = [&](int sweep) { return ticket.is_odd_launch ? 0 : order.group_tiles[sweep].value; };
   if (!second || recipe.ring != 0) task.posted = {progress + task.sweep, 2 * tiles.value - 1};
-  if (second) task.awaited = {progress, wrapping ? 0 : order.group_tiles[0].value};
+  if (second) task.awaited = {progress, finished(0)};
   if (recipe.ring != 0) {
-    const unsigned shift = 0U - order.slots.quotient(group) * order.slots.value * group_lines;
+    const unsigned slots = order.slots.value;
+    const unsigned slot = place - order.slots.quotient(place) * slots + ticket.queue * slots;
+    const unsigned shift = (slot - group) * group_lines;
     task.tile.shifts[kIn] = second ? shift : 0;
     task.tile.shifts[kOut] = second ? 0 : shift;
-    if (!second && group >= order.slots.value)
-      task.awaited = {progress - 2 * Offset{order.slots.value} + 1, wrapping ? 0 : order.group_tiles[1].value};
+    if (!second && place >= slots) task.awaited = {progress - 2 * Offset{slots} + 1, finished(1)};
   }
   return task;
 }

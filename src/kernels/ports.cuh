@@ -89,7 +89,10 @@ struct Ports : Block {
   template <Side Which>
   KERNEL_INLINE Line find(unsigned line) const {
     const unsigned field = has_field(line) ? tile.first_field + field_of(line) : 0;
-    Line found = find_line(recipe, arguments, Which, number_of(line) + field * arguments.lines + tile.shifts[Which]);
+    // A joint's loops count its fields too. A brick's do not, so that a thread's fields share the divisions.
+    const unsigned earlier = recipe.fields != 0 ? 0 : field * arguments.lines;
+    Line found = find_line(recipe, arguments, Which, number_of(line) + earlier + tile.shifts[Which]);
+    RECIPE_IF (recipe.fields != 0) found.offset += field * arguments.ports[Which].field_stride;
     if (recipe.ports[Which].on_chip != 0) {
       const ChipLayout& chip = recipe.ports[Which].chip;
       found.offset = (Which == kOut ? field : field_of(line)) * chip.field + in_field(line) * chip.line;

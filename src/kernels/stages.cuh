@@ -62,6 +62,15 @@ struct Stages : Ports<Block> {
     }
   }
 
+  // The lanes of a warp mostly want the same root, so the table has a row of them for each line's turn.
+  KERNEL_INLINE void turn_in_brick(const Line& line, int j, int span, int radix, Value* v) const {
+    const Entry* roots =
+        static_cast<const Entry*>(this->arguments.roots) + (static_cast<int>(line.turn) * recipe.points + j);
+    UNROLL
+    for (int r = span == 1 ? 1 : 0; r < radix; ++r)
+      v[r] = v[r] * this->for_all_lines(Block::constant(roots + r * span));
+  }
+
   // The last butterflies of one DFT leave each thread with the points that the first of the next one needs.
   KERNEL_INLINE void multiply_by_filter(int line, int j, int span, int radix, Value* v) const {
     const auto* filters = static_cast<const Entry*>(this->arguments.filter);
@@ -118,6 +127,9 @@ struct Stages : Ports<Block> {
       }
       deal(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
         const unsigned k = last ? j : static_cast<unsigned>(j) % done;
+        // Not with the loads, or the cluster would meet only once they had all returned.
+        RECIPE_IF (reads_port && recipe.ports[kIn].turns != 0 && recipe.fields != 0)
+          turn_in_brick(this->template find<kIn>(line), j, span, radix, v);
         RECIPE_IF (!first) twiddle(stage_twiddles(stage) + k, radix, done, v);
         this->apply_butterfly(stage, v);
         RECIPE_IF (writes_port) {

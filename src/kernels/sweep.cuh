@@ -55,19 +55,6 @@ struct Sweep : TensorStages<Block> {
     }
   }
 
-  // In a brick the lanes of a warp mostly want the same root, and the table has a row of them for each line's turn.
-  template <Side Which>
-  KERNEL_INLINE void turn(const Line& line, int j, int span, int radix, Value* v) const {
-    RECIPE_IF (recipe.fields == 0) {
-      turn_by_products<Which>(line, j, span, radix, v);
-    } else {
-      const Entry* roots =
-          static_cast<const Entry*>(arguments.roots) + (static_cast<int>(line.turn) * recipe.points + j);
-      UNROLL
-      for (int r = 0; r < radix; ++r) v[r] = v[r] * this->for_all_lines(Block::constant(roots + r * span));
-    }
-  }
-
   // Points past the DFT's length are zeros going in and unwanted coming out, so any factor does for them.
   template <Side Which>
   KERNEL_INLINE Value chirped(const Line& line, int j, int step, Value value) const {
@@ -108,13 +95,14 @@ struct Sweep : TensorStages<Block> {
     UNROLL
     for (int r = 0; r < radix; ++r)
       v[r] = chirped<kIn>(from, j, r * span, recipe.ports[kIn].swaps != 0 ? swapped(v[r]) : v[r]);
-    RECIPE_IF (recipe.ports[kIn].turns != 0) turn<kIn>(from, j, span, radix, v);
+    RECIPE_IF (recipe.ports[kIn].turns != 0 && recipe.fields == 0) turn_by_products<kIn>(from, j, span, radix, v);
   }
 
   KERNEL_INLINE void write(int line, int j, int span, int radix, Value* v) const {
     if (recipe.ports[kOut].staged == 0 && !this->exists(line)) return;
     const Line to = this->template find<kOut>(line);
-    RECIPE_IF (recipe.ports[kOut].turns != 0) turn<kOut>(to, j, span, radix, v);
+    RECIPE_IF (recipe.ports[kOut].turns != 0 && recipe.fields == 0) turn_by_products<kOut>(to, j, span, radix, v);
+    RECIPE_IF (recipe.ports[kOut].turns != 0 && recipe.fields != 0) this->turn_in_brick(to, j, span, radix, v);
     UNROLL
     for (int r = 0; r < radix; ++r) v[r] = chirped<kOut>(to, j, r * span, v[r]);
     UNROLL
@@ -144,8 +132,11 @@ struct Sweep : TensorStages<Block> {
   template <Side Which, class Put>
   KERNEL_INLINE void fold_scatter(int k, const Value* v, Put put) const {
     const FoldStep step = fold_step(recipe, Which, k);
-    put(step.to[0], v[0]);
-    if (recipe.fold_width(Which) == 2 && step.to[1] != kNoPoint) put(step.to[1], v[1]);
+    const bool has_second = recipe.fold_width(Which) == 2 && step.to[1] != kNoPoint;
+    // A cluster counts what it hands over, so a point that is its own mirror image goes once.
+    const bool is_counted = Which == kOut && recipe.ports[kOut].chip.block_points != 0;
+    if (!is_counted || !has_second || step.to[0] != step.to[1]) put(step.to[0], v[0]);
+    if (has_second) put(step.to[1], v[1]);
   }
 
   // Calls body(line, each_step) for a thread's lines, and through that take(k, registers) for its steps of a fold. A

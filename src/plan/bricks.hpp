@@ -1,12 +1,34 @@
-// Which sweeps meet on chip, in the shared memory of a block or of a cluster of blocks.
 #pragma once
 
 #include "plan/sweeps.hpp"
 
 namespace fleetfft {
 
-// Where a plane fits, its two sweeps become one. Three axes that are too large for that may still take two passes with
-// no trip through L2: the middle one is cut into two digits, and each joins its neighbour.
-std::vector<Sweep> with_bricks(std::vector<Sweep> sweeps, const Problem& problem, const Strategy& strategy, int rank);
+// What a brick holds along one of its two axes: between its sweeps, and while that axis is transformed.
+struct Edge {
+  Index stored = 1;
+  Index points = 1;
+};
+
+Edge edge_of(const Sweep& sweep, const LocalArray& between);
+
+struct Brick {
+  std::array<Edge, 2> edges;
+  int width = 1;
+  int cluster = 1;
+
+  Index values() const;  // in the fullest block
+  double waste() const;  // of the blocks' room, for their uneven shares
+};
+
+// Whether a sweep is all of an axis's transform, with no exchange on either side.
+bool can_join(const std::vector<Sweep>& sweeps, std::size_t index);
+Sweep joined(Sweep first, Sweep second, const Brick& shape);
+
+bool stays_in_l2(const LocalArray& array, const DeviceLimits& limits);
+
+// Joins the neighbouring sweeps whose planes fit on chip.
+std::vector<Sweep> with_planes_in_bricks(std::vector<Sweep> sweeps, const Problem& problem, const DeviceLimits& limits,
+                                         int rank);
 
 }  // namespace fleetfft

@@ -60,7 +60,6 @@ void lower_brick(const Problem& problem, const SweepJob& job, Pass& pass) {
       port.mapping.along_points = sweep.field_lines == 1 && jobs[index].sweep->axis > jobs[1 - index].sweep->axis;
     sweep.ports[index == 0 ? kOut : kIn].length = 0;  // the brick has a layout of its own
     sweep.has_spare_fields = sweep.fields % pass.recipe.cluster != 0;
-    pass.arguments.sweeps[index].lines /= sweep.fields;
   }
 }
 

@@ -59,7 +59,8 @@ class SweepLowering {
   void run(const LineOrder& order) {
     if (order.partner != kernels::kNoAxis) pair_lines(order.partner);
     list_loops();
-    if (order.other != nullptr) lead_with_points_of(*order.other);
+    if (order.other != nullptr) take_fields_from(*order.other);
+    if (order.combs > 1) cut_combs(order.comb_axis, order.combs);
     std::erase_if(loops_, [](const Loop& loop) { return loop.count == 1; });
     if (order.padded_row != 0) {
       recipe_.padded_rows = 1;
@@ -152,8 +153,8 @@ class SweepLowering {
     }
   }
 
-  // What the other sweep's digits leave of its axis is its points.
-  void lead_with_points_of(const Sweep& other) {
+  // What the other sweep's digits leave of its axis is its points, which are the fields.
+  void take_fields_from(const Sweep& other) {
     const auto whole =
         std::find_if(loops_.begin(), loops_.end(), [&](const Loop& loop) { return loop.axis == other.axis; });
     const Loop step = *whole;
@@ -167,9 +168,17 @@ class SweepLowering {
       points /= digit.count;
     }
     loops_.insert(loops_.erase(whole), digits.begin(), digits.end());
-    loops_.insert(loops_.begin(),
-                  spaced(points, {other.recipe.ports[kIn].point_step, other.recipe.ports[kOut].point_step}));
+    for (const Side side : {kIn, kOut})
+      arguments_.ports[side].field_stride = step.offsets[side] * other.recipe.ports[side].point_step;
     recipe_.fields = static_cast<int>(points);
+  }
+
+  // A comb has every `combs`-th step of the axis.
+  void cut_combs(int axis, Index combs) {
+    const auto whole = std::ranges::find(loops_, axis, &Loop::axis);
+    const Loop teeth = whole->coarser(combs);
+    whole->count = combs;
+    loops_.insert(whole + 1, teeth);
   }
 
   // The digits go inside the loops over other axes, and only one strip of the fastest loop goes inside them.

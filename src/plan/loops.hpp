@@ -11,6 +11,8 @@ struct LineOrder {
   Index strip_width = 0;
   Index padded_row = 0;          // unless 0, the lines that the fastest loop counts
   const Sweep* other = nullptr;  // of a brick, whose points are this sweep's fields
+  Index combs = 1;               // unless 1, the rows are taken one comb after another
+  int comb_axis = 0;
 };
 
 // Axes before `plane_axis` count the planes of a shared pass, and cannot serve.

@@ -22,6 +22,8 @@ using kernels::kIn;
 using kernels::kOut;
 using kernels::Side;
 
+constexpr Index kFarLines = 4;  // elements from one to the next
+
 SweepFacts facts_of(const Pass& pass, int index) {
   const kernels::SweepRecipe& recipe = pass.recipe.sweeps[index];
   const kernels::SweepArguments& arguments = pass.arguments.sweeps[index];
@@ -31,16 +33,22 @@ SweepFacts facts_of(const Pass& pass, int index) {
     const bool rows = recipe.ports[side].mapping.along_points != 0;
     const bool cut_along = recipe.ports[side].pieces != 0 && recipe.ports[side].point_step != 0;
     const Index stride = rows ? recipe.ports[side].length : arguments.ports[side].point_stride;
-    const Index pitch = rows && !cut_along ? arguments.loops[recipe.loops - 1].step.offsets[side] : stride;
+    const Index next_line =
+        recipe.fields != 0 ? arguments.ports[side].field_stride : arguments.loops[recipe.loops - 1].step.offsets[side];
+    const Index pitch = rows && !cut_along ? next_line : stride;
     const int bytes = access_bytes(recipe.ports[side], pass.recipe.real_bytes);
     facts.alignments[side] = static_cast<int>(std::gcd(pitch * bytes, kLineBytes));
   }
+  facts.has_neighbours = recipe.loops != 0 && arguments.loops[recipe.loops - 1].step.offsets[kIn] <= kFarLines;
   return facts;
 }
 
 void interleave(const PlaneGroups& groups, const DeviceLimits& limits, Pass& pass) {
   kernels::Interleaving& order = pass.arguments.order;
-  order.groups = divide_up(groups.planes, groups.planes_a_group);
+  const auto count = static_cast<unsigned>(divide_up(groups.planes, groups.planes_a_group));
+  const int queues = count < 2 ? 1 : groups.queues;
+  order.queue_groups[0] = divide_up<unsigned>(count, queues);
+  order.queue_groups[1] = count - order.queue_groups[0];
   for (const int sweep : {0, 1}) {
     order.group_lines[sweep] = pass.arguments.sweeps[sweep].lines / groups.planes * groups.planes_a_group;
     order.group_tiles[sweep] =
@@ -49,10 +57,11 @@ void interleave(const PlaneGroups& groups, const DeviceLimits& limits, Pass& pas
   const unsigned first_tiles = order.group_tiles[0].value;
   order.period = kernels::Divisor(first_tiles + order.group_tiles[1].value);
   const double in_flight = 2.0 * pass.recipe.blocks_an_sm * limits.multiprocessors / order.period.value;  // in groups
-  const double lag = std::min(tuning::kLagOfTiles * in_flight, groups.most_lag_bytes / groups.group_bytes);
-  order.lead = std::min(first_tiles + static_cast<unsigned>(lag * first_tiles), order.groups * first_tiles);
+  const double lag = std::min(tuning::kLagOfTiles * in_flight, groups.most_lag_bytes / groups.group_bytes) / queues;
+  order.lead =
+      std::min(first_tiles + static_cast<unsigned>(lag * first_tiles), order.queue_groups[queues - 1] * first_tiles);
   order.slots = kernels::Divisor(std::max<Index>(groups.ring_slots, 1));
-  pass.arguments.tiles = order.groups * order.period.value;
+  pass.arguments.tiles = count * order.period.value;
 }
 
 }  // namespace
@@ -78,10 +87,13 @@ Pass lower(const Problem& problem, const Strategy& strategy, std::span<const Swe
       lower_mix(problem, jobs[index], pass);
     } else {
       const int partner = sweep.is_pointwise() ? kernels::kNoAxis : partner_of_lines(problem, jobs[index], plane_axis);
-      lower_sweep(problem, jobs[index],
-                  {sweep.recipe.type != 0 ? partner : kernels::kNoAxis, plane_axis >= 0, groups.strip_width,
-                   groups.strip_width == 0 ? padded_row_of(problem, jobs[index]) : 0},
-                  pass, index);
+      const LineOrder order{.partner = sweep.recipe.type != 0 ? partner : kernels::kNoAxis,
+                            .keeps_order = plane_axis >= 0,
+                            .strip_width = groups.strip_width,
+                            .padded_row = groups.strip_width == 0 ? padded_row_of(problem, jobs[index]) : 0,
+                            .combs = sweep.axis == plane_axis ? 1 : groups.combs,
+                            .comb_axis = plane_axis};
+      lower_sweep(problem, jobs[index], order, pass, index);
     }
   }
   choose_tiles(strategy, {facts_of(pass, 0), facts_of(pass, 1)}, pass.recipe);

@@ -29,7 +29,7 @@ View other_modes(const View& view, int axis) {
 }  // namespace
 
 bool can_take_nyquist_apart(const Sweep& sweep, int real_axis) {
-  if (sweep.cluster != 0 || sweep.axis == kByBoxes || sweep.library) return false;
+  if ((sweep.cluster != 0 && sweep.axis == real_axis) || sweep.axis == kByBoxes || sweep.library) return false;
   if (sweep.axis != real_axis) return true;
   const kernels::PortRecipe* ports = sweep.recipe.ports;
   const kernels::Side real_side = sweep.before.real ? kIn : kOut;

@@ -39,7 +39,8 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
   const auto convolves = [](const Sweep& sweep) { return sweep.recipe.operation == kernels::Operation::convolve; };
   if (convolves(first) || convolves(second) || !first.parts.empty() || !second.parts.empty()) return {};
 
-  PlaneGroups groups{.planes = 1};
+  const Index combs = std::max(first.combs, second.combs);
+  PlaneGroups groups{.planes = combs, .combs = combs};
   for (int axis = 0; axis < std::min(first.axis, second.axis); ++axis) groups.planes *= between.box[axis].size();
   const Index across = first.axis == second.axis ? common_fastest_loop(second, between.box) : 0;
   if (across != 0 && bytes / static_cast<double>(groups.planes) > of_l2(tuning::kStripShare)) {
@@ -54,6 +55,8 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
   const double plane_bytes = bytes / static_cast<double>(groups.planes);
   const bool fits = plane_bytes <= of_l2(tuning::kL2Share);
   if (!fits && !needs_ring) return {};
+  const double halved_share = first.axis < second.axis ? tuning::kHalvedColumnsShare : tuning::kHalvedPlaneShare;
+  groups.queues = plane_bytes <= of_l2(halved_share) ? limits.l2_halves : 1;
   groups.planes_a_group = std::max<Index>(1, static_cast<Index>(of_l2(tuning::kGroupShare) / plane_bytes));
   groups.group_bytes = static_cast<double>(groups.planes_a_group) * plane_bytes;
   groups.most_lag_bytes = of_l2(tuning::kPlaneAndLagShare) - (fits ? plane_bytes : 0);
@@ -65,10 +68,12 @@ LocalArray ring_array(LocalArray between, int last_axis, const DeviceLimits& lim
   between = with_aligned_rows(between, last_axis);
   const auto l2_bytes = static_cast<double>(limits.l2_bytes);
   groups.most_lag_bytes = std::min(groups.most_lag_bytes, tuning::kRingLagShare * l2_bytes);
-  const double slots = std::ceil(2 + (groups.most_lag_bytes + tuning::kRingSlackShare * l2_bytes) / groups.group_bytes);
-  groups.ring_slots = std::min(static_cast<Index>(slots), kernels::divide_up(groups.planes, groups.planes_a_group));
+  const double slots =
+      std::ceil(2 + (groups.most_lag_bytes + tuning::kRingSlackShare * l2_bytes) / groups.queues / groups.group_bytes);
+  groups.ring_slots =
+      std::min(static_cast<Index>(slots), kernels::divide_up(groups.planes, groups.planes_a_group * groups.queues));
   const Index plane_bytes = between.bytes / groups.planes;
-  between.bytes = groups.ring_slots * groups.planes_a_group * plane_bytes;
+  between.bytes = groups.queues * groups.ring_slots * groups.planes_a_group * plane_bytes;
   return between;
 }
 

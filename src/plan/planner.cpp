@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "plan/bricks.hpp"
+#include "plan/cuts.hpp"
 #include "plan/joints.hpp"
 #include "plan/library_sweeps.hpp"
 #include "plan/nyquist.hpp"
@@ -62,7 +63,9 @@ class Planner {
     sweeps_ = problem.pipeline                  ? pipeline_sweeps(problem, strategy, rank)
               : problem.engine == Engine::cufft ? library_sweeps(problem, strategy, direction)
                                                 : make_sweeps(problem, strategy, direction, arrays.field);
-    sweeps_ = with_bricks(std::move(sweeps_), problem, strategy, rank);
+    if (strategy.limits.is_gpu() && !problem.is_line)
+      sweeps_ = with_planes_in_bricks(with_axis_cut(std::move(sweeps_), problem, strategy, rank), problem,
+                                      strategy.limits, rank);
     if (sweeps_.size() == 1 && !first_may_write_output())
       sweeps_.push_back(copy_sweep(sweeps_[0].axis, sweeps_[0].after, sweeps_[0].after));
     hops_.resize(sweeps_.size());
@@ -230,7 +233,7 @@ class Planner {
         continue;
       }
       // Planes that the second sweep does not overwrite would be written back to memory for nothing.
-      if (hop.shares_pass_with_next && hop.groups.strip_width == 0 && !can_rest_in_source(sweep + 1)) {
+      if (hop.shares_pass_with_next && hop.groups.are_whole() && !can_rest_in_source(sweep + 1)) {
         hop.rest = Rest::ring;
       } else if (can_rest_in_source(sweep)) {
         hop.rest = Rest::source;

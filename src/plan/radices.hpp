@@ -12,6 +12,7 @@ struct Factoring {
   int lanes = 1;
   int points_a_thread = 1;
   double instructions = 0;  // for each point, idle lanes included
+  bool across = false;      // stages that touch no port give neighbouring threads neighbouring lines, even of rows
 };
 
 // Whether every prime factor has a butterfly.

@@ -13,6 +13,7 @@ struct DeviceLimits {
   int shared_bytes_a_block = 227 << 10;
   int shared_bytes_an_sm = 228 << 10;
   int cluster_blocks = 8;  // that can share their shared memory: 1 before Hopper, and 0 on the CPU
+  int l2_halves = 2;       // 1 where it is not known to pay to keep each plane to the SMs of one half
 
   bool is_gpu() const { return cluster_blocks != 0; }
   auto operator<=>(const DeviceLimits&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm

@@ -38,6 +38,7 @@ struct Sweep {
   std::array<bool, 2> paired{};   // by side: two neighbouring reals are one point
   bool in_place = false;          // a tile writes only where it has read, if the two sides lie alike
   bool last_digit_stays = false;  // the sweep before has the same last digit
+  Index combs = 1;                // unless 1, its only digit, each of whose lines shares a pass with the rows on it
   std::optional<LibraryAxes> library{};
   std::shared_ptr<const Mix> mix{};  // in the middle of a convolution, or between the two parts
   std::vector<Sweep> parts{};

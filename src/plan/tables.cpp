@@ -174,9 +174,10 @@ void Tables::add_mix(Pass& pass) {
 void Tables::add(Pass& pass) {
   if (pass.mix) add_mix(pass);
   for (int index = 0; index < pass.recipe.sweep_count; ++index) add_sweep(pass, index);
-  if (pass.recipe.is_interleaved())
-    append(pass.arguments.counters, "",
-           [&] { return bytes_of(std::vector<unsigned>(kernels::counter_count(pass.arguments.order))); });
+  if (!pass.recipe.is_interleaved()) return;
+  append(pass.arguments.draws, "", [] { return bytes_of(std::vector<kernels::Draws>(1)); });
+  append(pass.arguments.counters, "",
+         [&] { return bytes_of(std::vector<unsigned>(kernels::counter_count(pass.arguments.order))); });
 }
 
 void Tables::point_into(void* copy) const {

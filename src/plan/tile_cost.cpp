@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "plan/bank_conflicts.hpp"
 #include "plan/tile_layout.hpp"
 
 namespace fleetfft {
@@ -48,9 +49,11 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
 
   // A port on chip stands in for the mix's own loads or stores.
   const bool beside_copy = pass.sweeps[1 - index].operation == kernels::Operation::pointwise;
-  for (const auto side : {kIn, kOut})
-    if (sweep.ports[side].on_chip == 0 || beside_copy)
+  for (const auto side : {kIn, kOut}) {
+    const bool stays_in_l2 = pass.is_interleaved() && side != index;
+    if (!stays_in_l2 && (sweep.ports[side].on_chip == 0 || beside_copy))
       add_accesses(sweep, side, pass.real_bytes, facts.alignments[side], terms);
+  }
   const int staged = sweep.ports[kIn].staged + sweep.ports[kOut].staged;
   const int dfts = sweep.stages / sweep.stages_a_dft();
   const double half = sweep.ports[kIn].encoding == kernels::Encoding::half ? 2 : 1;
@@ -63,6 +66,11 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   if (sweep.mapping.along_points != 0 && !std::has_single_bit<unsigned>(factoring.lanes) &&
       factoring.lanes * element_bytes % kLineBytes != 0)
     terms[kRaggedTrips] = terms[kSharedTrips];
+  if (sweep.tensor_cores == 0) terms[kConflicts] = shared_trips(sweep, element_bytes) * half - terms[kSharedTrips];
+  terms[kBlockBarriers] = sweep.warp_local != 0 ? 0 : terms[kSharedTrips];
+  const auto [least, most] = std::ranges::minmax(factoring.radices);
+  terms[kSmallRadix] = least <= 3 && sweep.stages > 1;
+  terms[kLargeRadix] = most >= 30 && pass.real_bytes == 4;
   terms[kLongCode] = sweep.points_a_thread() * instructions / 2000;
 
   thread_instructions = factoring.points_a_thread * line_rounds * instructions;
@@ -94,6 +102,8 @@ double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_
   terms[kUnevenSweeps] =
       1 - static_cast<double>(std::min(first.threads, second.threads)) / std::max(first.threads, second.threads);
   terms[kFewBlocks] = crowding;
+  terms[kBytesInFlight] = resident * (first.tile_bytes + second.tile_bytes) / (256 << 10);
+  terms[kBlockThreads] = std::max(first.threads, second.threads) / 512.0;
   // Small data stays in L2, where an SM issues 128 instructions a cycle and nothing else holds it back.
   const double pass_cycles = first.tiles * first.tile_bytes / 8 * kPassInstructions / (128 * limits.multiprocessors);
   const auto transforming = [](const TileChoice& choice) {

@@ -22,7 +22,8 @@ int pitch_of(const SweepRecipe& sweep, int element_bytes) {
       std::max(sweep.padded(0, sweep.points - 1), sweep.padded(sweep.stages - 1, sweep.points - 1));
   int least = sweep.tensor_cores != 0 ? kernels::round_up(sweep.points, 16) : static_cast<int>(last_slot) + 1;
   for (const kernels::PortRecipe& port : sweep.ports) least = std::max(least, port.on_chip * port.length);
-  const kernels::Mapping mapping{is_rows(sweep), sweep.mapping.lanes, sweep.mapping.abreast};
+  const bool along_points = is_rows(sweep) && sweep.mapping.along_points != 0;
+  const kernels::Mapping mapping{along_points, sweep.mapping.lanes, sweep.mapping.abreast};
   if (sweep.lines == 1 || (mapping.along_points != 0 && mapping.lanes % banks == 0)) return least;
   const int step = mapping.along_points != 0 ? mapping.lanes % banks : std::max(1, banks / mapping.abreast);
   int pitch = least;
@@ -52,9 +53,9 @@ void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, i
   }
   sweep.stages = static_cast<int>(radices.size());
   std::copy(radices.begin(), radices.end(), sweep.radices);
-  sweep.mapping = {is_rows(sweep) || tensor_cores, lanes, abreast};
+  sweep.mapping = {(is_rows(sweep) && !factoring.across) || tensor_cores, lanes, abreast};
   sweep.lines = lines;
-  sweep.warp_local = is_rows(sweep) && kWarp % lanes == 0;
+  sweep.warp_local = is_rows(sweep) && !factoring.across && kWarp % lanes == 0;
   for (const auto side : {kIn, kOut}) {
     kernels::PortRecipe& port = sweep.ports[side];
     const bool rows = port.mapping.along_points != 0;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <list>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "plan/schedule.hpp"
@@ -78,6 +79,29 @@ class Tiler {
     return factorings_of(sweep.points, std::min(most_points(), 40), sweep.tensor_cores != 0, points() < kFewPoints);
   }
 
+  // An odd first radix needs no padding, and threads that go across lines leave whole warps idle, not parts of each.
+  TileChoice best_arrangement(int index, const SweepFacts& facts, Factoring factoring, int abreast, int lines) const {
+    TileChoice best(recipe_, index, facts, factoring, abreast, lines);
+    if (best.sweep.operation != kernels::Operation::dft || best.sweep.tensor_cores != 0 || best.sweep.stages == 1)
+      return best;
+    const auto cost = [&](const TileChoice& choice) {
+      return std::inner_product(choice.terms.begin(), choice.terms.end(), weights().begin(), 0.0);
+    };
+    const auto offer = [&] {
+      const TileChoice other(recipe_, index, facts, factoring, abreast, lines);
+      if (cost(other) < cost(best)) best = other;
+    };
+    if (const auto odd = std::ranges::find_if(factoring.radices, [](int radix) { return radix % 2 != 0; });
+        odd != factoring.radices.begin() && odd != factoring.radices.end()) {
+      std::rotate(factoring.radices.begin(), odd, odd + 1);
+      offer();
+      std::copy_n(best.sweep.radices, best.sweep.stages, factoring.radices.begin());
+    }
+    factoring.across = is_rows(best.sweep) && best.sweep.warp_local == 0 && abreast > 1;
+    if (factoring.across) offer();
+    return best;
+  }
+
   void list_sweeps() {
     const std::vector<TileChoice>& firsts = choices_.emplace_back(choices_for(0));
     const std::vector<TileChoice>& seconds =
@@ -111,7 +135,7 @@ class Tiler {
             kernels::round_up(divide_up(lines, rounds), rounds > 1 && factoring.lanes == 1 ? kWarp : sweep.field_lines);
         if (abreast * factoring.lanes <= kMostThreads && divide_up(lines, abreast) == rounds &&
             (rounds < 3 || 3 * abreast * rounds <= 4 * lines))
-          choices.emplace_back(recipe_, index, facts, factoring, abreast, lines);
+          choices.push_back(best_arrangement(index, facts, factoring, abreast, lines));
       }
     }
     return choices;
@@ -164,7 +188,7 @@ class Tiler {
       for (const int abreast : widths) {
         if (abreast * factoring.lanes > kMostThreads) continue;
         for (int rounds = 1; rounds == 1 || rounds * factoring.points_a_thread <= most_points() / 2; rounds *= 2)
-          choices.emplace_back(recipe_, index, facts_[index], factoring, abreast, abreast * rounds);
+          choices.push_back(best_arrangement(index, facts_[index], factoring, abreast, abreast * rounds));
         if (factoring.lanes <= 2 && recipe_.sweep_count == 1 && is_rows(sweep) && points() < 4 * kFewPoints &&
             kCrew * abreast * factoring.lanes <= kMostThreads)
           choices.emplace_back(recipe_, index, facts_[index], factoring, abreast, abreast, kCrew);
@@ -203,12 +227,14 @@ class Tiler {
   std::vector<Candidate> candidates_;
 };
 
-// What a shared pass touches once must leave L2 before the planes that wait there. Columns fetch their neighbours.
-void choose_caching(PassRecipe& recipe) {
+// What a shared pass touches for the last time must leave L2 before the planes that wait there. Columns fetch their
+// neighbours.
+void choose_caching(const SweepFacts& first, PassRecipe& recipe) {
   kernels::PortRecipe& source = recipe.sweeps[0].ports[kIn];
-  const bool columns = source.mapping.along_points == 0;
+  const bool columns = source.mapping.along_points == 0 && first.has_neighbours;
   if (recipe.is_interleaved()) {
     source.streams = recipe.sweeps[1].ports[kOut].streams = 1;
+    recipe.sweeps[1].ports[kIn].streams = recipe.ring;
     source.fetches_wide = columns && recipe.sweeps[0].lines * access_bytes(source, recipe.real_bytes) < kLineBytes;
   } else {
     source.fetches_wide = columns;
@@ -228,7 +254,7 @@ void choose_tiles(const Strategy& strategy, const std::array<SweepFacts, 2>& fac
   if (is_new || entry->second.threads == 0)
     entry->second = Tiler(strategy.limits, facts, recipe).choose(strategy.tiling);
   recipe = entry->second;
-  choose_caching(recipe);
+  choose_caching(facts[0], recipe);
 }
 
 }  // namespace fleetfft

@@ -13,6 +13,7 @@ inline constexpr int kPlentyOfLines = 1 << 16;
 struct SweepFacts {
   std::array<int, 2> alignments{};  // by side: the power of two, up to 128 bytes, on which every line's runs start
   int lines = 0;                    // rounded up to a power of two, and capped at plenty
+  bool has_neighbours = true;       // its lines are read from side by side
 
   auto operator<=>(const SweepFacts&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };

@@ -11,6 +11,11 @@ namespace fleetfft::tuning {
 // Sharing a pass. Data under a third of L2 stays there between launches. A plane of a third of L2 (1024x1024 fp64)
 // takes 1.68 shared, against 2.06 apart.
 inline constexpr double kL2Share = 1.0 / 3;
+// Each half of L2 takes planes of its own if they are no more than this share (600x600 fp64: 1.44 against 1.52; but
+// 1024x1024 fp32: 1.61 against 1.53).
+inline constexpr double kHalvedPlaneShare = 0.12;
+// Or this, where the columns come first (1024x1024 fp32: 1.52 against 1.60).
+inline constexpr double kHalvedColumnsShare = 0.165;
 // Small planes are taken in groups of this share of L2; at four times as much, 512x512 fp32 rises from 1.36 to 1.41.
 inline constexpr double kGroupShare = 0.02;
 // The second sweep trails by this share of the tiles that are in flight. With less, blocks wait (lines of 2^20: 1.68,
@@ -32,8 +37,8 @@ inline constexpr Index kLeastChunkBytes = Index{64} << 20;
 inline constexpr Index kLeastMessageBytes = Index{1} << 20;
 inline constexpr Index kMostChunks = 4;
 
-// Bricks. Two blocks must fit an SM (512^3: the rows take 1.07, and 1.14 with one block).
-inline constexpr double kBrickShare = 0.33;
+// Bricks. Up to this share of a block's shared memory, the registers let two blocks fit an SM.
+inline constexpr double kPairedBrickShare = 0.335;
 inline constexpr double kSmallBrickShare = 0.2;
 inline constexpr double kMostBrickWaste = 0.15;
 inline constexpr Index kMostBrickValues = 1 << 14;
@@ -45,13 +50,40 @@ inline constexpr double kLaunchBytes = 24 << 10;
 inline constexpr double kClusterBytes = 5 << 10;
 // Bluestein's algorithm on more points than this is slower in a brick (9x216x111, 7 fields: 46 us against 30).
 inline constexpr int kLongestBrickConvolution = 128;
-// What a cut of the middle axis costs beyond two passes, from 70 timings on cubes of 256 to 768.
-inline constexpr double kClusterCost = 0.025;   // for each doubling of a cluster
-inline constexpr double kDigitCost = 0.07;      // for a butterfly of 256 bytes
-inline constexpr double kBrickRunCost = 0.025;  // for runs of a cache line; twice that for half of one
-inline constexpr double kIdleLaneCost = 2;      // for such a butterfly, times the square of the share of lanes added
-inline constexpr double kTinyBrickCost = 0.1;   // for a block of 8 KiB
-inline constexpr double kDearestCut = 0.5;
+
+// What a cut of an axis costs beyond two passes, from 1600 timings of bricks on 30 shapes. Among the cuts timed, the
+// one that these choose is within 2% of the fastest on average. A share is a block's, of its shared memory.
+inline constexpr double kDearestCut = 1;
+inline constexpr double kLargestBrickShare = 0.565;
+inline constexpr double kLargestQuickDigitBytes = 256;
+inline constexpr double kWasteCost = 0.2;
+inline constexpr double kTinyBrickCost = 0.0014;    // over the share
+inline constexpr double kLoneBrickCost = 0.06;      // for one block an SM
+inline constexpr double kThinLoneBrickCost = 0.45;  // and for the share that it could still take
+inline constexpr double kAwkwardLoneCost = 0.2;     // and unless it has columns, and only powers of two
+inline constexpr double kSecondStageCost = 0.22;    // for a digit that is more than one butterfly
+inline constexpr double kLargeDigitCost = 0.07;     // for one of up to half as much again as is quick
+inline constexpr double kColumnDigitCost = 0.05;    // for the largest quick digit
+inline constexpr double kIdleLaneCost = 2;          // likewise, times the square of the share of lanes that are added
+inline constexpr double kHalfLineCost = 0.35;       // times the share, for runs of half a cache line
+inline constexpr double kRaggedShareCost = 0.07;    // where a cluster's blocks part a row within a cache line
+inline constexpr double kLongRowsCost = 0.8;        // times the share, for rows of three stages or more
+inline constexpr double kOddClusterCost = 0.25;     // times the share
+inline constexpr double kRowsClusterCost = 0.03;    // for each doubling
+inline constexpr double kClusterCost = 0.28;        // of columns, times the share
+// And what the other ways cost. A shared pass takes 1.19 on planes of 1 MiB, 1.38 on 4 MiB and 1.58 on 8 MiB.
+inline constexpr double kSharedPassCost = 0.15;
+inline constexpr double kPlaneCost = 2.6;  // times its share of L2
+inline constexpr double kSmallPlaneShare = 0.0205;
+inline constexpr double kRealSharedPassCost = 0.17;
+inline constexpr double kRaggedColumnsCost = 0.3;  // for complex rows that are not whole half lines
+inline constexpr double kNarrowTileBytes = 4096;   // all of that from columns of this length
+inline constexpr double kLoneColumnsCost = 0.08;
+inline constexpr double kRoughCutCost = 0.04;       // for each 8 bytes of a point, in two bricks with a factor over 3
+inline constexpr double kNarrowColumnsCost = 0.45;  // 4096 points of fp32 take 1.5
+inline constexpr double kCombCost = 0.04;           // for each doubling of the combs
+inline constexpr double kRaggedCombCost = 0.1;      // more where rows are not whole cache lines
+inline constexpr double kSplitSectorCost = 0.3;     // or instead, where complex ones are not whole sectors
 
 // With fewer points an SM than this, one thread's butterfly of a larger prime than this takes longer than Bluestein's
 // algorithm does on many threads.
@@ -87,19 +119,25 @@ enum Term {
   kSmallTile,       // the square of 16 KiB over a tile's bytes
   kUnevenSweeps,    // the share of a block's threads that the smaller of two sweeps leaves idle
   kFewBlocks,       // 1 over an SM's blocks
+  kConflicts,       // trips through shared memory that banks and idle lanes add
+  kBlockBarriers,   // trips that the whole block waits for
+  kSmallRadix,      // 1 for a stage of radix 2 or 3
+  kLargeRadix,      // 1 for one of 30 or more, in fp32
+  kBytesInFlight,   // in an SM's tiles, in 128 KiB; they take room in L2
+  kBlockThreads,    // in 512s
   kTermCount
 };
 using Terms = std::array<double, kTermCount>;
-// Least squares on 800 timings of 129 passes, averaged with a first guess. Among the tilings timed, the one that they
-// choose is within 3% of the fastest on average for a shared pass, and 1% for a lone one.
-inline constexpr Terms kSharedPassWeights{0.046, 0.035, 0,    0.05,  0.05,  0.026, 0.01,
-                                          0.027, 0.13,  0.12, 0.015, 0.025, 0.1,   0.09};
-inline constexpr Terms kLonePassWeights{0.033, 0.025, 0.023, 0.075, 0.9,  0.013, 0.012,
-                                        0.01,  0,     0.1,   0.003, 0.05, 0.01,  0.002};
-// For sweeps that meet on chip or mix, from 290 timings. Among those, their choice is within 1% of the fastest on
+// Fitted to 1000 timings of 54 passes. Among the tilings timed, the one that they choose is within 2% of the fastest on
 // average.
-inline constexpr Terms kOnChipWeights{0.01, 0.02,  0.021, 0.44, 0.06,  0, 0.067, 0.056,
-                                      0.07, 0.066, 0,     0,    0.033, 0, 0.42,  0.18};
+inline constexpr Terms kSharedPassWeights{0.123, 0.114, 0,     0.012, 0.134, 0,    0,     0.039, 0,     0.019, 0.007,
+                                          0.099, 0.351, 0.141, 0.126, 0.183, 0.03, 0.016, 0.035, 0.042, 0.577, 0.231};
+// Likewise within 1%, from 480 timings of 38 passes.
+inline constexpr Terms kLonePassWeights{0.033, 0.025, 0.023, 0.075, 0.9,   0.013, 0.012, 0.01, 0,
+                                        0.1,   0.003, 0.05,  0.01,  0.002, 0,     0,     0.03};
+// For sweeps that meet on chip or mix; likewise within 2%, from 700 timings.
+inline constexpr Terms kOnChipWeights{0.01,  0.02, 0.021, 0.44,  0.06, 0,    0.067, 0.056, 0.07,
+                                      0.066, 0,    0,     0.033, 0,    0.42, 0.18,  0.02};
 // On little data a pass takes as long as one thread does, at about this many cycles an instruction.
 inline constexpr double kLoneThreadCycles = 4;
 inline constexpr double kCyclesAWarp = 1.7;         // or this many for each warp of its scheduler, if that is more

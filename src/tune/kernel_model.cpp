@@ -47,7 +47,7 @@ double factor_of(const Pass& pass, double bytes, const Machine& machine) {
       return kRows;
     return sweep.points > kLongestShortColumn ? kLongColumns : kColumns;
   }
-  const double plane_mib = bytes / 2 / pass.arguments.order.groups / (1 << 20);
+  const double plane_mib = bytes / 2 / pass.arguments.order.groups() / (1 << 20);
   return kShared * (std::ranges::any_of(recipe.sweeps, folds) ? kReal : 1) * (recipe.ring != 0 ? kRing : 1) *
          (plane_mib > kLargePlaneShareOfL2 * machine.l2_mib ? kLargePlane : 1);
 }

@@ -40,6 +40,7 @@ class Compile : public testing::TestWithParam<Target> {
         SCOPED_TRACE(problem.name + ", " + pass->name + "\n" + compiled.log);
         EXPECT_TRUE(compiled.cubin.starts_with("\177ELF"));
         EXPECT_LE(pass->recipe.cluster, target.limits.cluster_blocks);
+        EXPECT_LE(pass->arguments.order.queues(), target.limits.l2_halves);
         EXPECT_LE(pass->recipe.shared_bytes(), target.limits.shared_bytes_a_block);
         // A line that left the registers would show as a large stack frame.
         const std::size_t frame = compiled.log.rfind("  ", compiled.log.find("bytes stack frame"));
@@ -54,6 +55,10 @@ TEST_P(Compile, CubesOnOneGpu) {
   expect_compiles({512, 512, 512}, Domain::real, Precision::f32);
   expect_compiles({128, 256, 256}, Domain::complex, Precision::f32, {.directions = Directions::forward});
   expect_compiles({600, 600, 600}, Domain::complex, Precision::f64);
+}
+
+TEST_P(Compile, TheProbeOfL2) {
+  EXPECT_NE(compile(make_probe_stub(GetParam().architecture)).cubin.find(kProbeName), std::string::npos);
 }
 
 TEST_P(Compile, SlabsAndPencils) {
@@ -89,8 +94,8 @@ TEST_P(Compile, Operators) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Architectures, Compile,
-                         testing::Values(Target{80, {40 << 20, 108, 163 << 10, 164 << 10, 1}}, Target{90, {}},
-                                         Target{100, {126 << 20, 148, 227 << 10, 228 << 10}}),
+                         testing::Values(Target{80, {40 << 20, 108, 163 << 10, 164 << 10, 1, 1}}, Target{90, {}},
+                                         Target{100, {126 << 20, 148, 227 << 10, 228 << 10, 8, 1}}),
                          [](const auto& target) { return "sm_" + std::to_string(target.param.architecture); });
 
 }  // namespace

@@ -40,11 +40,12 @@ std::map<int, Footprint> footprints_of(const Pass& pass, int sweep, kernels::Sid
   const kernels::SweepArguments& arguments = pass.arguments.sweeps[sweep];
   const kernels::PortRecipe& port = recipe.ports[side];
   const PortMemory& memory = pass.memory[sweep][side];
-  Index lines = Index{arguments.lines} * std::max(1, recipe.fields);
-  if (pass.recipe.ring != 0 && sweep != side)
-    lines = std::min<Index>(lines, Index{pass.arguments.order.slots.value} * pass.arguments.order.group_lines[sweep]);
+  Index lines = arguments.lines;
+  if (const kernels::Interleaving& order = pass.arguments.order; pass.recipe.ring != 0 && sweep != side)
+    lines = std::min(lines, Index{order.slots.value} * order.queues() * order.group_lines[sweep]);
   if (recipe.padded_rows != 0) lines -= arguments.padded_row.value - arguments.row_lines;
-  const kernels::Line last = kernels::find_line(recipe, arguments, side, lines - 1);
+  kernels::Line last = kernels::find_line(recipe, arguments, side, lines - 1);
+  last.offset += (recipe.fields - 1) * arguments.ports[side].field_stride;
   const Index bytes = access_bytes(port, pass.recipe.real_bytes);
   const Index stride = arguments.ports[side].point_stride / port.point_step;
   // The last line's offset includes its place along the axis, where that takes several sweeps.

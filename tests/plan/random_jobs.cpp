@@ -24,14 +24,15 @@ std::string Job::name() const {
   const auto storage = [](const Storage& of) { return fmt::format("{}+{} split {}", of.strides, of.offset, of.split); };
   return fmt::format(
       "{} {} {} fields {} axes {} kinds {} lengths {} modes {} norm {} in_place {} overwrite {} natural {} tensor {} "
-      "field {} spectrum {} grid {} of {}, L2 {}, shared {}, clusters of {}, tiling {}, {} and {} in {} chunks, narrow "
+      "field {} spectrum {} grid {} of {}, L2 {} in {}, shared {}, clusters of {}, tiling {}, {} and {} in {} chunks, "
+      "narrow "
       "{}, boxes {} {}",
       name_of(shape), name_of(domain), name_of(precision), options.fields, options.axes, kinds, options.lengths,
       options.spectrum_lengths, name_of(options.norm), options.in_place, options.overwrite_input,
       options.spectrum_boxes == SpectrumBoxes::natural, options.tensor_cores, storage(options.field),
-      storage(options.spectrum), name_of(options.grid), ranks, limits.l2_bytes, limits.shared_bytes_a_block,
-      limits.cluster_blocks, options.tiling, name_of(options.transport), name_of(options.row_transport), options.chunks,
-      options.narrow_wire, boxes[0].size(), boxes[1].size());
+      storage(options.spectrum), name_of(options.grid), ranks, limits.l2_bytes, limits.l2_halves,
+      limits.shared_bytes_a_block, limits.cluster_blocks, options.tiling, name_of(options.transport),
+      name_of(options.row_transport), options.chunks, options.narrow_wire, boxes[0].size(), boxes[1].size());
 }
 
 Job random_job(std::mt19937& random, int most_ranks, Index most_points) {
@@ -65,6 +66,7 @@ Job random_job(std::mt19937& random, int most_ranks, Index most_points) {
   if (!one_in(4)) job.options.grid = {job.ranks / columns, columns};
   if (!one_in(4)) job.limits.l2_bytes = Index{1} << (10 + below(8));
   job.limits.cluster_blocks = std::array{0, 0, 1, 8}[below(4)];
+  job.limits.l2_halves = one_in(4) ? 1 : 2;
   return job;
 }
 

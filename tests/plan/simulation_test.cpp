@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "host/host_passes.hpp"
@@ -34,6 +35,11 @@ void expect_matches_reference(const Job& job) {
   }
 }
 
+std::vector<Step> steps_of(const Job& job, Direction direction) {
+  const Problem problem = make_problem(job.shape, job.domain, job.precision, job.options);
+  return make_schedule(problem, job.strategy(problem), direction, 0).steps;
+}
+
 TEST(Simulation, RandomJobsWithEveryFeatureMatchTheReference) {
   std::mt19937 random(3);
   for (int trial = 0; trial < 600 && !HasFailure(); ++trial)
@@ -51,12 +57,50 @@ TEST(Simulation, ThreeAxesInTwoBricksMatchTheReference) {
             {.fields = one_of({1, 1, 2}), .axes = {0, 1, 2}, .overwrite_input = trial % 5 == 0}};
     if (trial % 3 == 0) job.options.lengths = {job.shape[0] + 3, job.shape[1], job.shape[2] + 2};
     job.limits = {.l2_bytes = 1 << 14, .shared_bytes_a_block = 48 << 10};
-    const Problem problem = make_problem(job.shape, job.domain, job.precision, job.options);
-    const std::vector<Step> steps = make_schedule(problem, job.strategy(problem), Direction::forward, 0).steps;
+    const std::vector<Step> steps = steps_of(job, Direction::forward);
     in_clusters += steps.size() == 2 && std::get<Pass>(steps[1]).recipe.cluster > 1 ? 1 : 0;
     expect_matches_reference(job);
   }
   EXPECT_GE(in_clusters, 8);
+}
+
+// The planes are too large for L2, and their rows for a brick.
+TEST(Simulation, CombsOfLargePlanesMatchTheReference) {
+  std::mt19937 random(10);
+  const auto one_of = [&](std::initializer_list<Index> lengths) { return lengths.begin()[random() % lengths.size()]; };
+  std::array<int, 2> combed{};
+  for (int trial = 0; trial < 32 && !HasFailure(); ++trial) {
+    Job job{{one_of({3, 4, 5}), one_of({96, 128}), one_of({192, 256, 280})},
+            trial % 2 == 0 ? Domain::real : Domain::complex,
+            trial % 4 < 2 ? Precision::f32 : Precision::f64,
+            {.fields = one_of({1, 1, 2}), .axes = {0, 1, 2}, .norm = static_cast<Norm>(trial / 4 % 4)}};
+    job.options.overwrite_input = trial % 5 == 0;
+    if (trial % 3 == 0) job.options.lengths = {job.shape[0] + 1, job.shape[1], job.shape[2] + 2};
+    job.limits = {.l2_bytes = 1 << 19, .shared_bytes_a_block = 8 << 10, .cluster_blocks = trial % 7 < 3 ? 1 : 2};
+    for (const Direction direction : {Direction::forward, Direction::inverse}) {
+      const std::vector<Step> steps = steps_of(job, direction);
+      const auto has = [&](auto kind) {
+        return std::ranges::any_of(steps, [&](const Step& step) { return kind(std::get<Pass>(step).recipe); });
+      };
+      if (has([](const auto& recipe) { return recipe.is_interleaved(); }) &&
+          has([](const auto& recipe) { return recipe.cluster != 0; }))
+        ++combed[static_cast<int>(direction)];
+    }
+    expect_matches_reference(job);
+  }
+  EXPECT_GE(std::ranges::min(combed), 12);
+}
+
+TEST(Simulation, RowsWithADigitOfLongColumnsMatchTheReference) {
+  for (const Domain domain : {Domain::complex, Domain::real}) {
+    for (const Shape& shape : {Shape{2560, 128}, Shape{2, 2100, 90}}) {
+      Job job{
+          shape, domain, Precision::f64, {.axes = {std::ssize(shape) == 2 ? 0 : 1, std::ssize(shape) == 2 ? 1 : 2}}};
+      job.limits.l2_bytes = 1 << 16;
+      EXPECT_NE(std::get<Pass>(steps_of(job, Direction::forward)[0]).recipe.cluster, 0) << job.name();
+      expect_matches_reference(job);
+    }
+  }
 }
 
 TEST(Simulation, EveryTransportChunkingAndWireTypeMatchesTheReference) {

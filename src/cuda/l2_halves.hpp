@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cuda/gpu_device.hpp"
+#include "kernels/l2_probe.cuh"
+
+namespace fleetfft {
+
+// SMs of one half find the same pages near. Where the timings say nothing, any answer will do.
+kernels::L2Halves l2_halves_from(const kernels::L2Probe& timed);
+
+// Runs the probe, once for each GPU that a process uses. The device's context must be current.
+kernels::L2Halves find_l2_halves(GpuDevice& device, cudaKernel_t probe);
+
+}  // namespace fleetfft
