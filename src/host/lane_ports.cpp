@@ -25,7 +25,7 @@ class LanePort<T, Which>::Mover {
       T* parts = tile_.at(line, run_.begin);
       for (int point = run_.begin; point < run_.end; ++point, parts += 2 * width_) {
         if constexpr (Which == kIn) {
-          const Complex<T> value = ports_.load(lines_[line], point);
+          const Complex<T> value = ports_.with_mirror_image(lines_[line], point, 0, ports_.load(lines_[line], point));
           parts[0] = value.re;
           parts[width_] = value.im;
         } else {

@@ -43,6 +43,7 @@ struct kernels::Ports<LaneBlock<L>> : Ports<LaneMachine<L>> {
     return this->bundle.lines[Which][0];
   }
   Value load(const Line& /*line*/, int base, int step = 0) const { return this->shared[base + step]; }
+  static Value with_mirror_image(const Line& /*line*/, int /*base*/, int /*step*/, const Value& value) { return value; }
   void store(const Line& /*line*/, int base, int step, const Value& value) const { this->shared[base + step] = value; }
 
   static Value for_all_lines(Entry entry) { return {entry.re, entry.im}; }

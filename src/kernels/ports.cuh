@@ -265,13 +265,15 @@ struct Ports : Block {
       value = load_stored(across_gap<kIn>(line, at >= recipe.ports[kIn].band), base, step);
     if (is_split_nyquist<kIn>(at))
       value = value + (recipe.ports[kIn].band == 0 ? value : load_stored(across_gap<kIn>(line, true), base, step));
-    // The real inverse is the real part of the complex one, if each mode also counts for its mirror image. Modes 0 and
-    // n/2 have none, and lose their imaginary parts as in NumPy.
-    RECIPE_IF (recipe.ports[kIn].half_spectrum != 0) {
-      const Offset twice = twice_mode<kIn>(line, base, step);
-      value = twice == 0 || twice == arguments.real_length ? Value{value.re, 0} : value * 2;
-    }
     return value;
+  }
+
+  // The real inverse is the real part of the complex one, if each mode also counts for its mirror image. Modes 0 and
+  // n/2 have none, and lose their imaginary parts as in NumPy. Within load(), each load would wait for the one before.
+  KERNEL_INLINE Value with_mirror_image(const Line& line, int base, int step, Value value) const {
+    if (recipe.ports[kIn].half_spectrum == 0) return value;
+    const Offset twice = twice_mode<kIn>(line, base, step);
+    return twice == 0 || twice == arguments.real_length ? Value{value.re, 0} : value * 2;
   }
 
   KERNEL_INLINE void store(const Line& line, int base, int step, Value value) const {

@@ -91,6 +91,13 @@ struct PortRecipe {
   int turns = 0;   // the twiddle between the digits of a long line
 
   constexpr bool uses_shared() const { return staged != 0 || on_chip != 0; }
+
+  // How many of a line's first points may be stored.
+  constexpr int stored_among(int points) const {
+    const bool is_cropped =
+        window != 0 && window < points && point_step == 1 && (first_position | shifted | wraps) == 0;
+    return is_cropped ? window : points;
+  }
 };
 
 struct SweepRecipe {
@@ -152,7 +159,7 @@ struct SweepRecipe {
   constexpr int fold_items(Side side) const {
     switch (ports[side].fold) {
       case Fold::none:
-        return operation == Operation::pointwise ? length : points;
+        return operation == Operation::pointwise ? length : ports[side].stored_among(points);
       case Fold::pack:
       case Fold::unpack:
         return length / 2;

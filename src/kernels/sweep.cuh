@@ -78,9 +78,11 @@ struct Sweep : TensorStages<Block> {
   template <Side Which>
   KERNEL_INLINE bool is_staged_point(int j, int step) const {
     const int window = recipe.ports[Which].window;
-    if (recipe.ports[Which].fold == Fold::none)
-      return window == 0 || recipe.ports[Which].wraps != 0 || this->template may_precede<Which>(window, step);
-    return recipe.dft_length == recipe.points || (step < recipe.dft_length && j + step < recipe.dft_length);
+    const bool folds = recipe.ports[Which].fold != Fold::none;
+    if (!folds && window != 0 && recipe.ports[Which].wraps == 0 && !this->template may_precede<Which>(window, step))
+      return false;
+    const int filled = folds ? recipe.dft_length : recipe.fold_items(Which);
+    return filled == recipe.points || (step < filled && j + step < filled);
   }
 
   KERNEL_INLINE void read(int line, int j, int span, int radix, Value* v) const {
@@ -93,8 +95,10 @@ struct Sweep : TensorStages<Block> {
         v[r] = is_staged_point<kIn>(j, r * span) ? as_stored<kIn>((this->shared_line(line) + j)[r * span]) : Value{};
     }
     UNROLL
-    for (int r = 0; r < radix; ++r)
+    for (int r = 0; r < radix; ++r) {
+      RECIPE_IF (recipe.ports[kIn].staged == 0) v[r] = this->with_mirror_image(from, j, r * span, v[r]);
       v[r] = chirped<kIn>(from, j, r * span, recipe.ports[kIn].swaps != 0 ? swapped(v[r]) : v[r]);
+    }
     RECIPE_IF (recipe.ports[kIn].turns != 0 && recipe.fields == 0) turn_by_products<kIn>(from, j, span, radix, v);
   }
 
@@ -170,6 +174,8 @@ struct Sweep : TensorStages<Block> {
     each_folded_line<kIn>([&](int line, auto each_step) {
       each_step([&](int k, Value* v) {
         if (!is_on_chip) fold<kIn>(k, v);
+        RECIPE_IF (recipe.ports[kIn].half_spectrum != 0)
+          v[0] = this->with_mirror_image(this->template find<kIn>(line), k, 0, v[0]);
         RECIPE_IF (recipe.operation != Operation::pointwise)
           fold_scatter<kIn>(k, v, [&](int point, Value value) { this->shared_line(line)[point] = value; });
       });

@@ -70,13 +70,13 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   terms[kBlockBarriers] = sweep.warp_local != 0 ? 0 : terms[kSharedTrips];
   const auto [least, most] = std::ranges::minmax(factoring.radices);
   terms[kSmallRadix] = least <= 3 && sweep.stages > 1;
-  terms[kLargeRadix] = most >= 30 && pass.real_bytes == 4;
+  terms[kLargeRadix] = most >= 30 && pass.real_bytes == 4 && half == 1;
   terms[kLongCode] = sweep.points_a_thread() * instructions / 2000;
 
   thread_instructions = factoring.points_a_thread * line_rounds * instructions;
   for (const auto side : {kIn, kOut}) {
     const kernels::Mapping& moving = sweep.ports[side].mapping;
-    threads = std::max(threads, moving.lanes * moving.abreast);
+    threads = std::max(threads, round_up(moving.lanes * moving.abreast, kWarp));
     thread_instructions +=
         sweep.ports[side].staged * sweep.rounds(moving, sweep.tile_items(side)) * kStagingInstructions;
   }

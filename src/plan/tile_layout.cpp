@@ -66,8 +66,11 @@ void lay_out_tile(SweepRecipe& sweep, const Factoring& factoring, int abreast, i
     port.staged = by_warps || folds || (tensor_cores && !rows);
     port.mapping = {rows, lanes, abreast};
     if (!by_warps) continue;
-    port.mapping.lanes = std::min<int>(kWarp, std::bit_ceil<unsigned>(sweep.fold_items(side)));
-    port.mapping.abreast = crew * kernels::round_up(lanes * abreast, kWarp) / port.mapping.lanes;
+    // Very short ones go one after another, with no lane idle between them.
+    const int items = sweep.fold_items(side);
+    const int movers = crew * kernels::round_up(lanes * abreast, kWarp);
+    port.mapping.lanes = items < 2 * kWarp && items <= movers ? items : kWarp;
+    port.mapping.abreast = movers / port.mapping.lanes;
     sweep.warp_local = 0;
   }
   sweep.pitch = pitch_of(sweep, element_bytes);

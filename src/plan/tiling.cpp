@@ -23,7 +23,6 @@ using kernels::PassRecipe;
 using kernels::SweepRecipe;
 
 constexpr Index kFewPoints = 1 << 19;
-constexpr int kCrew = 4;
 constexpr int kMostThreads = 1024;
 constexpr int kMostThreadsAnSm = 1536;            // the least of any supported GPU
 constexpr int kReservedSharedBytes = 1024 + 128;  // by the system and by the kernel, for each block
@@ -189,9 +188,10 @@ class Tiler {
         if (abreast * factoring.lanes > kMostThreads) continue;
         for (int rounds = 1; rounds == 1 || rounds * factoring.points_a_thread <= most_points() / 2; rounds *= 2)
           choices.push_back(best_arrangement(index, facts_[index], factoring, abreast, abreast * rounds));
-        if (factoring.lanes <= 2 && recipe_.sweep_count == 1 && is_rows(sweep) && points() < 4 * kFewPoints &&
-            kCrew * abreast * factoring.lanes <= kMostThreads)
-          choices.emplace_back(recipe_, index, facts_[index], factoring, abreast, abreast, kCrew);
+        if (factoring.lanes > 2 || recipe_.sweep_count > 1 || !is_rows(sweep) || points() >= 4 * kFewPoints) continue;
+        for (const int crew : {2, 4})
+          if (crew * abreast * factoring.lanes <= kMostThreads)
+            choices.emplace_back(recipe_, index, facts_[index], factoring, abreast, abreast, crew);
       }
     }
     return choices;

@@ -130,8 +130,8 @@ enum Term {
 using Terms = std::array<double, kTermCount>;
 // Fitted to 1000 timings of 54 passes. Among the tilings timed, the one that they choose is within 2% of the fastest on
 // average.
-inline constexpr Terms kSharedPassWeights{0.123, 0.114, 0,     0.012, 0.134, 0,    0,     0.039, 0,     0.019, 0.007,
-                                          0.099, 0.351, 0.141, 0.126, 0.183, 0.03, 0.016, 0.035, 0.042, 0.577, 0.231};
+inline constexpr Terms kSharedPassWeights{0.123, 0.114, 0,     0.012, 0.134, 0.002, 0,     0.039, 0,     0.09,  0.007,
+                                          0.099, 0.351, 0.141, 0.126, 0.183, 0.03,  0.016, 0.035, 0.042, 0.577, 0.231};
 // Likewise within 1%, from 480 timings of 38 passes.
 inline constexpr Terms kLonePassWeights{0.033, 0.025, 0.023, 0.075, 0.9,   0.013, 0.012, 0.01, 0,
                                         0.1,   0.003, 0.05,  0.01,  0.002, 0,     0,     0.03};
