@@ -126,7 +126,7 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
       fmt::format("End the job when an exchange takes longer; 0 waits for ever (default: {})",
                   options.deadline_seconds));
   add_enum_option<Precision>(command, "--precision", options.precision,
-                             "Precision of the result; f16 is computed in f32");
+                             "Precision of the result; f16, for transforms and convolutions, is computed in f32");
   command.add_flag("-q,--quiet", options.quiet, "Print no summary");
 }
 

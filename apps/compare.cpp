@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "commands.hpp"
+#include "common_options.hpp"
 #include "io/field_reader.hpp"
 #include "io/pieces.hpp"
 #include "support/fail.hpp"
@@ -88,12 +89,12 @@ void run_compare(const Communicator& world, const CompareOptions& options) {
 
 void add_compare_command(CLI::App& app, const Communicator& world) {
   const auto options = std::make_shared<CompareOptions>();
-  CLI::App& command = *app.add_subcommand("compare", "Print how far one field is from another");
-  command.footer("Example: fleetfft compare back.h5:/u in.h5:/u --tolerance 1e-6");
+  CLI::App& command = add_command(app, "compare", "Print how far one field is from another",
+                                  "fleetfft compare back.h5:/u in.h5:/u --tolerance 1e-6",
+                                  [&world, options] { run_compare(world, *options); });
   command.add_option("A", options->field, "The field to judge")->type_name("FIELD")->required();
   command.add_option("B", options->reference, "The reference")->type_name("FIELD")->required();
   command.add_option("--tolerance", options->tolerance, "Fail if the relative L2 error |A - B| / |B| is above this");
-  command.callback([&world, options] { run_compare(world, *options); });
 }
 
 }  // namespace fleetfft

@@ -183,6 +183,7 @@ void add_convolve_command(CLI::App& app, const Communicator& world) {
                                   "mpirun -np 4 fleetfft convolve in.h5:/volume psf.h5 out.h5 --mode same",
                                   [&world, options] { ConvolveJob(world, *options).run(); });
   add_input_options(command, *options, "Along which to convolve (default: the last for lines of taps, else all)");
+  command.get_option("--memory-limit")->description("The most that a rank may hold on its GPU, as in 8GiB");
   add_required_text(command, "KERNEL", "FIELD", options->kernel,
                     "With the convolved axes, or with all of IN's for a kernel of each signal's own");
   add_output_options(command, options->output);

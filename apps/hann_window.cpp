@@ -52,9 +52,7 @@ void find_means(const Communicator& world, const io::FieldReader& field, Index p
       window.for_each_scalar(pieces[index], read.next(),
                              [&](double value, std::size_t mean, double /*weight*/) { window.means[mean] += value; });
   });
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, window.means.data(), static_cast<int>(window.means.size()), MPI_DOUBLE, MPI_SUM,
-                          world.handle()),
-            "MPI_Allreduce");
+  world.sum_all(window.means);
   for (double& mean : window.means) mean /= static_cast<double>(points_a_mean);
 }
 

@@ -21,13 +21,6 @@ bool lie_alike(const Layout& a, const Layout& b) {
   return a.origin == b.origin;
 }
 
-std::vector<Box> boxes_of_all(const Communicator& world, const Box& mine) {
-  std::vector<Box> boxes(world.size());
-  check_mpi(MPI_Allgather(&mine, sizeof mine, MPI_BYTE, boxes.data(), sizeof mine, MPI_BYTE, world.handle()),
-            "MPI_Allgather");
-  return boxes;
-}
-
 }  // namespace
 
 Layout dense_layout(const Box& box, int axes, Index fields) {
@@ -77,8 +70,8 @@ void HostArray::rearrange(const Layout& wanted) {
   const Communicator& world = *world_;
   if (world.reduce_all(lie_alike(unfolded(layout_), unfolded(wanted)) ? 1 : 0, MPI_MIN) != 0) return;
   HostArray moved(world, wanted, element_);
-  const std::vector<Box> before = boxes_of_all(world, unfolded(layout_).box);
-  const std::vector<Box> after = boxes_of_all(world, unfolded(wanted).box);
+  const std::vector<Box> before = world.gather_values(unfolded(layout_).box);
+  const std::vector<Box> after = world.gather_values(unfolded(wanted).box);
   std::vector<char> sent(std::max(io::Pieces::usual_bytes(), element_.bytes()));
   std::vector<char> received(sent.size());
   for (int distance = 0; distance < world.size(); ++distance) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "commands.hpp"
+#include "common_options.hpp"
 #include "io/catalogue.hpp"
 #include "io/conventions.hpp"
 #include "io/field_name.hpp"
@@ -38,14 +39,13 @@ void print_info(const std::string& file) {
 
 void add_info_command(CLI::App& app, const Communicator& world) {
   const auto file = std::make_shared<std::string>();
-  CLI::App& command = *app.add_subcommand("info", "List the fields in a file, with shape, type and conventions");
-  command.footer("Example: fleetfft info out.h5");
+  CLI::App& command = add_command(app, "info", "List the fields in a file, with shape, type and conventions",
+                                  "fleetfft info out.h5", [&world, file] {
+                                    world.agree([&] {
+                                      if (world.rank() == 0) print_info(*file);
+                                    });
+                                  });
   command.add_option("FILE", *file, "An HDF5 file, or one dataset of it")->type_name("FILE[:DATASET]")->required();
-  command.callback([&world, file] {
-    world.agree([&] {
-      if (world.rank() == 0) print_info(*file);
-    });
-  });
 }
 
 }  // namespace fleetfft

@@ -126,8 +126,13 @@ void run_plan(const PlanOptions& request) {
 
 void add_plan_command(CLI::App& app, const Communicator& world) {
   const auto options = std::make_shared<PlanOptions>();
-  CLI::App& command = *app.add_subcommand("plan", "A dry run with no GPU: steps, memory, wire bytes and modelled time");
-  command.footer("Example: fleetfft plan --shape 4096 --ranks 512 --machine a100 --network-rate 12.5");
+  CLI::App& command =
+      add_command(app, "plan", "A dry run with no GPU: steps, memory, wire bytes and modelled time",
+                  "fleetfft plan --shape 4096 --ranks 512 --machine a100 --network-rate 12.5", [&world, options] {
+                    world.agree([&] {
+                      if (world.rank() == 0) run_plan(*options);
+                    });
+                  });
   add_problem_options(command, *options);
   for (const char* for_real_runs : {"--backend", "--tuning-file", "--deadline"})
     command.remove_option(command.get_option(for_real_runs));
@@ -139,11 +144,6 @@ void add_plan_command(CLI::App& app, const Communicator& world) {
   for (std::size_t index = 0; index < kFigures.size(); ++index)
     command.add_option(kFigures[index].option, options->figures[index], kFigures[index].help);
   command.add_option("--json", options->json, "Also write the results here")->type_name("FILE");
-  command.callback([&world, options] {
-    world.agree([&] {
-      if (world.rank() == 0) run_plan(*options);
-    });
-  });
 }
 
 }  // namespace fleetfft

@@ -59,6 +59,7 @@ void add_poisson_command(CLI::App& app, const Communicator& world) {
   add_enum_option<Stencil>(command, "--operator", options->stencil,
                            "The exact Laplacian (the default), or that of second-order finite differences");
   add_operator_options(command, *options);
+  command.get_option("--axes")->group("");  // only there to be refused with advice
 }
 
 }  // namespace fleetfft

@@ -45,6 +45,7 @@ void add_resample_command(CLI::App& app, const Communicator& world) {
       "The new points along each axis but the components', or one number for all");
   require_option(command, "--shape");
   add_operator_options(command, *options);
+  command.get_option("--axes")->group("");  // only there to be refused with advice
 }
 
 }  // namespace fleetfft

@@ -46,8 +46,9 @@ void run_tune(const Communicator& world, const TuneOptions& request) {
 void add_tune_command(CLI::App& app, const Communicator& world) {
   const auto options = std::make_shared<TuneOptions>();
   options->common.tuning_file = "fleetfft-tuning.json";
-  CLI::App& command = *app.add_subcommand("tune", "Time grids, transports, chunks and tilings, and save the best");
-  command.footer("Example: mpirun -np 8 fleetfft tune --shape 1024 --kind r2c --tuning-file tuning.json");
+  CLI::App& command = add_command(app, "tune", "Time grids, transports, chunks and tilings, and save the best",
+                                  "mpirun -np 8 fleetfft tune --shape 1024 --kind r2c --tuning-file tuning.json",
+                                  [&world, options] { run_tune(world, *options); });
   add_problem_options(command, *options);
   command.get_option("--tuning-file")
       ->description("Where to save the best (default: " + options->common.tuning_file + ")");
@@ -55,7 +56,6 @@ void add_tune_command(CLI::App& app, const Communicator& world) {
       command, "--budget", "SECONDS",
       [options](const std::string& text) { options->budget_seconds = parse_seconds(text, "--budget"); },
       fmt::format("Start no trial after this long (default: {})", kTuningSeconds));
-  command.callback([&world, options] { run_tune(world, *options); });
 }
 
 }  // namespace fleetfft

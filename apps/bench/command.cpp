@@ -160,12 +160,9 @@ void add_single_case_options(CLI::App& command, Case& which) {
   add_text_option(
       command, "--axes", "A,B", [&which](const std::string& text) { which.axes = parse_integers(text, "--axes"); },
       "The axes to transform (default: all), or the one to convolve along (default: the last)");
-  const auto take_kinds = [&which](const std::vector<std::string>& kinds) {
-    for (const std::string& kind : kinds) which.kinds.push_back(names<Kind>().at(kind));
-  };
-  command.add_option_function<std::vector<std::string>>("--kinds", take_kinds, "One for each transformed axis")
-      ->delimiter(',')
-      ->check(CLI::IsMember(names<Kind>()));
+  add_text_option(
+      command, "--kinds", "K,K", [&which](const std::string& text) { which.kinds = parse_kinds(text); },
+      "One for each transformed axis");
   command.add_flag("--split", which.split, "Keep the spectrum's real and imaginary parts in two arrays")
       ->excludes("--in-place");
   command.add_flag("--tensor-cores", which.tensor_cores, "Use tensor cores, with --precision f16");
@@ -212,10 +209,11 @@ void add_options(CLI::App& command, Request& request) {
 
 void add_bench_command(CLI::App& app, const Communicator& world) {
   const auto request = std::make_shared<bench::Request>();
-  CLI::App* command =
-      app.add_subcommand("bench", "Check and time transforms, solvers and convolutions, beside cuFFT and a plain copy");
-  bench::add_options(*command, *request);
-  command->callback([request, &world] { bench::serve(*request, world); });
+  bench::add_options(
+      add_command(app, "bench", "Check and time transforms, solvers and convolutions, beside cuFFT and a plain copy",
+                  "fleetfft bench --suite cubes --json results.json",
+                  [request, &world] { bench::serve(*request, world); }),
+      *request);
 }
 
 }  // namespace fleetfft

@@ -41,7 +41,7 @@ class TransformJob {
       record_error(result_, world_, compare_with_direct_sums(case_, run_, *plan_), "direct sums",
                    transform_tolerance(case_, run_));
     }
-    if (!times_only_kernels(case_, run_) && options_.norm != Norm::none) check_inverse();
+    if (!times_only_kernels(case_, run_)) check_inverse();
     record_times(result_, time_plan(case_, run_, *plan_));
     result_.copy_ms = time_copy(case_, run_, plan_->field_layout(), allocator_of(*plan_));
     plan_->close();

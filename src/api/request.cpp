@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "api/checks.hpp"
 #include "plan/box_route.hpp"
@@ -61,13 +60,6 @@ std::string term_of(const Pipeline& pipeline) {
   return fmt::format("{} whose numbers hash to {:x}", term, std::hash<std::string>{}(numbers));
 }
 
-std::vector<Box> gather_boxes(const Communicator& communicator, const Box& mine) {
-  std::vector<Box> boxes;
-  for (const std::string& bytes : communicator.gather_all({reinterpret_cast<const char*>(&mine), sizeof mine}))
-    std::memcpy(&boxes.emplace_back(), bytes.data(), sizeof mine);
-  return boxes;
-}
-
 }  // namespace
 
 Problem agreed_problem(const Communicator& communicator, const Shape& shape, Domain domain, Precision precision,
@@ -81,7 +73,7 @@ Problem agreed_problem(const Communicator& communicator, const Shape& shape, Dom
   check_agreement(communicator, terms);
   for (const bool is_spectrum : {false, true})
     if (const std::optional<Box>& box = (is_spectrum ? options.spectrum : options.field).box)
-      give_boxes(problem, is_spectrum, gather_boxes(communicator, *box));
+      give_boxes(problem, is_spectrum, communicator.gather_values(*box));
   if (request == nullptr) return problem;
   communicator.agree([&] { problem = with_pipeline(problem, options, *request); });
   check_agreement(communicator, {term_of(*problem.pipeline)});

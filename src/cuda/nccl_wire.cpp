@@ -1,6 +1,5 @@
 #include "cuda/gpu.hpp"
 #include "cuda/nccl_communicator.hpp"
-#include "support/fail.hpp"
 
 namespace fleetfft {
 namespace {

@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
+#include "kernels/base.cuh"
 #include "transport/communicator.hpp"
 
 namespace fleetfft::io {
-namespace {
-
-Index steps_to_cover(Index length, Index step) { return (length + step - 1) / step; }
-
-}  // namespace
 
 std::size_t Pieces::usual_bytes() { return std::min(piece_limit(), std::size_t{8} << 20); }
 
@@ -18,14 +14,14 @@ Pieces::Pieces(const Box& box, std::size_t element_bytes, std::size_t most_bytes
   for (int axis = kMaxAxes - 1; axis >= 0; --axis) {
     lengths_[axis] = std::max<Index>(1, std::min(room, box[axis].size()));
     room /= lengths_[axis];
-    count_ *= steps_to_cover(box[axis].size(), lengths_[axis]);
+    count_ *= kernels::divide_up(box[axis].size(), lengths_[axis]);
   }
 }
 
 Box Pieces::operator[](Index piece) const {
   Box box;
   for (int axis = kMaxAxes - 1; axis >= 0; --axis) {
-    const Index steps = steps_to_cover(box_[axis].size(), lengths_[axis]);
+    const Index steps = kernels::divide_up(box_[axis].size(), lengths_[axis]);
     const Index begin = box_[axis].begin + piece % steps * lengths_[axis];
     box[axis] = {begin, std::min(begin + lengths_[axis], box_[axis].end)};
     piece /= steps;

@@ -25,6 +25,14 @@ namespace fleetfft::kernels {
 
 using Offset = long long;
 
+#ifdef __CUDACC_RTC__
+KERNEL_INLINE unsigned sm_number() {
+  unsigned number = 0;
+  asm("mov.u32 %0, %%smid;" : "=r"(number));
+  return number;
+}
+#endif
+
 template <class Integer>
 constexpr Integer divide_up(Integer numerator, Integer denominator) {
   return (numerator + denominator - 1) / denominator;

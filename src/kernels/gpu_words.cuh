@@ -52,12 +52,6 @@ KERNEL_INLINE Bits load_wide(const Bits* address) {
   return word;
 }
 
-KERNEL_INLINE unsigned sm_number() {
-  unsigned number = 0;
-  asm("mov.u32 %0, %%smid;" : "=r"(number));
-  return number;
-}
-
 // Within an ulp, and with no care for denormals.
 KERNEL_INLINE float fast_reciprocal(float value) {
   float result = 0;

@@ -17,8 +17,7 @@ struct alignas(4096) L2Probe {
 #ifdef __CUDACC_RTC__
 extern "C" __global__ void fleetfft_probe(L2Probe* probe) {
   constexpr int kTries = 8;
-  unsigned sm = 0;
-  asm("mov.u32 %0, %%smid;" : "=r"(sm));
+  const unsigned sm = sm_number();
   for (unsigned turn = 0; turn < kProbedPages * kTries; ++turn) {
     // The SMs spread over pages and cache lines, so that they seldom queue.
     const unsigned page = (turn / kTries + sm) % kProbedPages;

@@ -1,7 +1,7 @@
 // All that a kernel is specialised on. Every member is 4 bytes, so a recipe's words are its name and its stub.
 //
 // A sweep works on every line along one axis, a tile of lines for each block. A pass is one launch: one sweep, or two
-// that meet in the L2 cache, or two that a mix joins on chip. A long line takes several sweeps, each over one digit of
+// that meet in the L2 cache, in a brick, or at a mix on chip. A long line takes several sweeps, each over one digit of
 // the position on the axis.
 #pragma once
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "plan/planes.hpp"
 #include "plan/tuning.hpp"
 
 namespace fleetfft {
@@ -92,10 +93,6 @@ Sweep joined(Sweep first, Sweep second, const Brick& shape) {
   brick.parts = {first, second};
   brick.cluster = shape.cluster;
   return brick;
-}
-
-bool stays_in_l2(const LocalArray& array, const DeviceLimits& limits) {
-  return static_cast<double>(array.bytes) <= tuning::kL2Share * static_cast<double>(limits.l2_bytes);
 }
 
 std::vector<Sweep> with_planes_in_bricks(std::vector<Sweep> sweeps, const Problem& problem, const DeviceLimits& limits,

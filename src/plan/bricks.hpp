@@ -25,8 +25,6 @@ struct Brick {
 bool can_join(const std::vector<Sweep>& sweeps, std::size_t index);
 Sweep joined(Sweep first, Sweep second, const Brick& shape);
 
-bool stays_in_l2(const LocalArray& array, const DeviceLimits& limits);
-
 // Joins the neighbouring sweeps whose planes fit on chip.
 std::vector<Sweep> with_planes_in_bricks(std::vector<Sweep> sweeps, const Problem& problem, const DeviceLimits& limits,
                                          int rank);

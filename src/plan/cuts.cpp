@@ -8,6 +8,9 @@
 #include "kernels/butterfly.cuh"
 #include "plan/bricks.hpp"
 #include "plan/chains.hpp"
+#include "plan/cheapest.hpp"
+#include "plan/nyquist.hpp"
+#include "plan/planes.hpp"
 #include "plan/radices.hpp"
 #include "plan/tile_layout.hpp"
 #include "plan/tuning.hpp"
@@ -22,19 +25,6 @@ struct Cut {
   int rows_digit = 0;
   std::optional<Brick> rows;
   std::optional<Brick> columns;
-};
-
-// The cheapest that it is offered, if any is under the first cost.
-template <class Choice>
-struct Cheapest {
-  void offer(const Choice& other, double other_cost) {
-    if (other_cost >= cost) return;
-    choice = other;
-    cost = other_cost;
-  }
-
-  double cost = kDearestCut;
-  std::optional<Choice> choice{};
 };
 
 class Cutter {
@@ -90,7 +80,10 @@ class Cutter {
   // Real rows of odd length would have to meet their columns in a ring, which holds whole planes.
   bool can_take_combs() const {
     if (is_real() && rows().recipe.length % 2 != 0) return false;
-    return !rows_come_first() || commute() || has_room_for_second_pass_to_move();
+    if (rows_come_first()) return commute() || has_room_for_second_pass_to_move();
+    // A brick that moves its points cannot work in the input, so the output must take them.
+    return !problem_.overwrite_input || rows().before == rows().after ||
+           (is_real() && can_take_nyquist_apart(rows(), rows().axis));
   }
 
   double cost_of(const Brick& brick) const {
@@ -130,14 +123,14 @@ class Cutter {
   }
 
   Cheapest<Brick> brick_of_rows(int digit) const {
-    Cheapest<Brick> bricks;
+    Cheapest<Brick> bricks{kDearestCut};
     if (digit <= 2 * kernels::kLargestRadix && rows_can_be_bricks()) offer_clusters(bricks, rows(), digit, 1);
     return bricks;
   }
 
   // Its runs must divide `pitch_bytes`.
   Cheapest<Brick> brick_of_columns(int digit, Index pitch_bytes) const {
-    Cheapest<Brick> bricks;
+    Cheapest<Brick> bricks{kDearestCut};
     for (const int run : {kLineBytes, kLineBytes / 2})
       if (digit <= kernels::kLargestRadix && pitch_bytes % run == 0)
         offer_clusters(bricks, columns(), digit, run / element_bytes_);

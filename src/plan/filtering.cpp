@@ -4,7 +4,6 @@
 
 #include "plan/chains.hpp"
 #include "plan/lengths.hpp"
-#include "support/fail.hpp"
 #include "support/names.hpp"
 
 namespace fleetfft {

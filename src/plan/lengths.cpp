@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 #include <map>
 
 #include "kernels/base.cuh"
+#include "plan/cheapest.hpp"
 #include "plan/radices.hpp"
 #include "plan/tuning.hpp"
 
@@ -31,17 +31,7 @@ double least_instructions(int points, int most_points_a_thread) {
   return least;
 }
 
-// Keeps the cheapest factors that it is offered.
-struct Cheapest {
-  void offer(std::vector<int> candidate, double candidate_cost) {
-    if (candidate_cost >= cost) return;
-    cost = candidate_cost;
-    factors = std::move(candidate);
-  }
-
-  std::vector<int> factors;
-  double cost = std::numeric_limits<double>::infinity();
-};
+using Factors = std::vector<int>;
 
 }  // namespace
 
@@ -62,7 +52,7 @@ std::vector<int> LineRoom::dft_factors(Index length) const {
   if (length <= longest_) return {static_cast<int>(length)};
   std::vector<int> factors = two_factors(length, std::min(longest_alone_, 2 * tuning::kLongestFastColumn));
   // With three, the last two share a pass through L2, so the first takes as much as stays fast.
-  Cheapest three;
+  Cheapest<Factors> three;
   for (Index first = std::min(longest_alone_, 4 * tuning::kLongestFastColumn); factors.empty() && first > 1; --first) {
     if (length % first != 0) continue;
     const std::vector<int> rest = two_factors(length / first, std::min(longest_alone_, 4 * tuning::kLongestFastColumn));
@@ -70,20 +60,20 @@ std::vector<int> LineRoom::dft_factors(Index length) const {
       three.offer({static_cast<int>(first), rest[0], rest[1]},
                   static_cast<double>(std::max({first, tuning::kLongestFastColumn}) + 2 * Index{rest[0]}));
   }
-  return factors.empty() ? three.factors : factors;
+  return factors.empty() ? three.choice.value_or(Factors{}) : factors;
 }
 
 std::vector<int> LineRoom::convolution_factors(Index least) const {
   constexpr Index kGrain = 16;  // a long length with no large power of two never wins
   const Index step = least > 4 * kGrain ? kGrain : 1;
-  Cheapest cheapest;
+  Cheapest<Factors> cheapest;
   for (Index length = kernels::round_up(least, step); length <= std::min(longest_alone_, least * 3 / 2 + 1);
        length += step) {
     if (!is_smooth(length, 7)) continue;
     const int points = static_cast<int>(length);
     cheapest.offer({points}, points * least_instructions(points, most_points_a_thread_));
   }
-  return cheapest.factors.empty() ? long_convolution_factors(least) : cheapest.factors;
+  return cheapest.choice ? *cheapest.choice : long_convolution_factors(least);
 }
 
 std::vector<int> LineRoom::long_convolution_factors(Index least) const {
@@ -96,8 +86,8 @@ std::vector<int> LineRoom::long_convolution_factors(Index least) const {
     return {static_cast<int>(next_seven_smooth(divide_up(rest, middle))), static_cast<int>(middle),
             static_cast<int>(innermost)};
   }
-  Cheapest cheapest;
-  for (Index inner = innermost; inner >= 2 && (inner >= fast / 4 || cheapest.factors.empty()); inner /= 2) {
+  Cheapest<Factors> cheapest;
+  for (Index inner = innermost; inner >= 2 && (inner >= fast / 4 || !cheapest.choice); inner /= 2) {
     const auto outer = static_cast<int>(next_seven_smooth(std::max<Index>(2, divide_up(least, inner))));
     if (outer > fast && inner != innermost) break;
     const auto instructions = [&](int points) { return least_instructions(points, most_points_a_thread_); };
@@ -105,11 +95,11 @@ std::vector<int> LineRoom::long_convolution_factors(Index least) const {
                    static_cast<double>(outer * inner) *
                        (tuning::kPassInstructions + instructions(outer) + instructions(static_cast<int>(inner))));
   }
-  return cheapest.factors;
+  return cheapest.choice.value_or(Factors{});
 }
 
 std::vector<int> LineRoom::block_factors(Index outputs, Index overlap) const {
-  Cheapest cheapest;
+  Cheapest<Factors> cheapest;
   for (int block = 16; block <= longest_alone_; block *= 2) {
     if (block <= overlap) continue;
     const Index blocks = divide_up(outputs, block - overlap);
@@ -117,7 +107,7 @@ std::vector<int> LineRoom::block_factors(Index outputs, Index overlap) const {
     cheapest.offer({block}, static_cast<double>(blocks * block) * (instructions + tuning::kPassInstructions));
   }
   constexpr double kLongCost = 6 * tuning::kPassInstructions;  // three passes, and a filter's spectrum as long
-  if (cheapest.cost <= kLongCost * static_cast<double>(outputs + overlap)) return cheapest.factors;
+  if (cheapest.cost <= kLongCost * static_cast<double>(outputs + overlap)) return *cheapest.choice;
   return convolution_factors(outputs + overlap);
 }
 

@@ -5,7 +5,6 @@
 #include <tuple>
 #include <utility>
 
-#include "plan/tile_layout.hpp"
 #include "plan/tuning.hpp"
 #include "support/fail.hpp"
 

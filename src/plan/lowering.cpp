@@ -12,7 +12,6 @@
 #include "plan/tile_layout.hpp"
 #include "plan/tiling.hpp"
 #include "plan/tuning.hpp"
-#include "support/fail.hpp"
 
 namespace fleetfft {
 namespace {
@@ -91,7 +90,7 @@ Pass lower(const Problem& problem, const Strategy& strategy, std::span<const Swe
                             .keeps_order = plane_axis >= 0,
                             .strip_width = groups.strip_width,
                             .padded_row = groups.strip_width == 0 ? padded_row_of(problem, jobs[index]) : 0,
-                            .combs = sweep.axis == plane_axis ? 1 : groups.combs,
+                            .combs = plane_axis >= 0 && sweep.axis != plane_axis ? groups.combs : 1,
                             .comb_axis = plane_axis};
       lower_sweep(problem, jobs[index], order, pass, index);
     }

@@ -29,11 +29,15 @@ Index strip_width(Index count, double column_bytes, double wanted_bytes, int ele
 
 }  // namespace
 
+bool stays_in_l2(const LocalArray& array, const DeviceLimits& limits) {
+  return static_cast<double>(array.bytes) <= tuning::kL2Share * static_cast<double>(limits.l2_bytes);
+}
+
 std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second, const LocalArray& between,
                                         const DeviceLimits& limits, bool needs_ring) {
   const auto of_l2 = [&](double share) { return share * static_cast<double>(limits.l2_bytes); };
   const auto bytes = static_cast<double>(between.bytes);
-  if (first.is_pointwise() || second.is_pointwise() || first.library || bytes <= of_l2(tuning::kL2Share)) return {};
+  if (first.is_pointwise() || second.is_pointwise() || first.library || stays_in_l2(between, limits)) return {};
   // A convolution is bound by its arithmetic, and the larger of two sweeps sets the registers of both: lines of 65551
   // take 5.9 passes apart, and 5.2 to 9 shared.
   const auto convolves = [](const Sweep& sweep) { return sweep.recipe.operation == kernels::Operation::convolve; };

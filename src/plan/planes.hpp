@@ -6,6 +6,9 @@
 
 namespace fleetfft {
 
+// From one launch to the next.
+bool stays_in_l2(const LocalArray& array, const DeviceLimits& limits);
+
 // Two sweeps share a pass where the data is too large to stay in L2 between launches, but their planes are not.
 // `between` is the array from the first to the second. With `needs_ring` larger planes do too: that saves no time,
 // but a whole array of workspace.

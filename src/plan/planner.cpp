@@ -205,7 +205,8 @@ class Planner {
         !rows.after.real || rows.before.distribution.shape[axis] != rows.recipe.points + 1 ||
         problem_.precision == Precision::f16)
       return false;
-    return !hops_[sweep].transpose && sweeps_[sweep].after == rows.before &&
+    // Strips divide the modes of a row with its last, and not without.
+    return !hops_[sweep].transpose && hops_[sweep].groups.strip_width == 0 && sweeps_[sweep].after == rows.before &&
            (sweep + 1 == last() || keeps_array(sweep + 1)) && can_take_nyquist_apart(sweeps_[sweep], axis) &&
            can_take_nyquist_apart(rows, axis) &&
            (sweep == 0 || !hops_[sweep - 1].shares_pass_with_next || can_rest_packed(sweep - 1)) &&

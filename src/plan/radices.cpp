@@ -47,7 +47,7 @@ class Search {
   }
 
  private:
-  // Radices never rise, so the first, which sets the padding, is the largest.
+  // Radices never rise, so that each set of them is met once.
   void extend(int rest, int largest) {
     if (rest == 1) return choose_lanes();
     if (radices_.size() == kernels::kMaxStages / 2) return;

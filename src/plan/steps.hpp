@@ -1,8 +1,6 @@
 // From passes and exchanges to a schedule's steps: chunks, their order, and what waits for what.
 #pragma once
 
-#include <optional>
-
 #include "plan/lowering.hpp"
 #include "plan/transpose.hpp"
 

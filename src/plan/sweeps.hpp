@@ -41,9 +41,9 @@ struct Sweep {
   Index combs = 1;                // unless 1, its only digit, each of whose lines shares a pass with the rows on it
   std::optional<LibraryAxes> library{};
   std::shared_ptr<const Mix> mix{};  // in the middle of a convolution, or between the two parts
-  std::vector<Sweep> parts{};
-  int cluster = 0;      // unless 0, the parts meet in a brick of this many blocks
-  LocalArray stored{};  // that the mix reads
+  std::vector<Sweep> parts{};        // the two of a joint or a brick
+  int cluster = 0;                   // unless 0, the parts meet in a brick of this many blocks
+  LocalArray stored{};               // that the mix reads
 
   bool joins_fields() const;
   bool is_pointwise() const { return recipe.operation == kernels::Operation::pointwise; }

@@ -149,7 +149,7 @@ inline constexpr double kDoubleInstruction = 0.7;
 inline constexpr double kIdleSmCost = 0.1;
 
 // A thread needs half as many registers again as its butterflies' points fill, and these; with fewer it spills.
-inline constexpr int kSpareRegisters = 16;   // in a shared pass; a lone DFT needs none, and other sweeps half
+inline constexpr int kSpareRegisters = 16;  // in a shared pass or a joint; a lone DFT needs none, and other sweeps half
 inline constexpr int kMatrixRegisters = 24;  // for a stage on tensor cores
 inline constexpr int kFewestSpareRegisters = 24;
 inline constexpr int kMostDataRegisters = 128;

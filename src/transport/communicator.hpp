@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <cstddef>
+#include <cstring>
 #include <functional>
 #include <string>
 #include <vector>
@@ -32,12 +33,20 @@ class Communicator {
   int size() const { return size_; }
   MPI_Comm handle() const { return handle_; }
 
-  // Runs `work`, which must not itself be collective. If it throws on any rank, all throw the lowest such rank's Error.
+  // Runs `work`. If it throws on any rank, all throw the lowest such rank's Error. It may hold a collective call only
+  // where nothing before that can throw.
   void agree(const std::function<void()>& work) const;
 
   void barrier() const;
   void broadcast(std::string& bytes, int root) const;
   std::vector<std::string> gather_all(const std::string& bytes) const;
+  template <class Plain>
+  std::vector<Plain> gather_values(const Plain& mine) const {
+    std::vector<Plain> values;
+    for (const std::string& bytes : gather_all({reinterpret_cast<const char*>(&mine), sizeof mine}))
+      std::memcpy(&values.emplace_back(), bytes.data(), sizeof mine);
+    return values;
+  }
   double reduce_all(double value, MPI_Op operation) const;
   void sum_all(std::vector<double>& values) const;
 

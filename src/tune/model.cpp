@@ -28,12 +28,14 @@ void check_machine(const Machine& machine) {
 }
 
 DeviceLimits limits_of(const Machine& machine) {
-  constexpr int kKibOfGpusWithClusters = 228;
+  constexpr int kKibOfHopper = 228;
+  const bool is_hopper = machine.shared_kib_an_sm >= kKibOfHopper;
   return {.l2_bytes = Index{machine.l2_mib} << 20,
           .multiprocessors = machine.multiprocessors,
           .shared_bytes_a_block = (machine.shared_kib_an_sm - 1) << 10,
           .shared_bytes_an_sm = machine.shared_kib_an_sm << 10,
-          .cluster_blocks = machine.shared_kib_an_sm < kKibOfGpusWithClusters ? 1 : DeviceLimits{}.cluster_blocks};
+          .cluster_blocks = is_hopper ? DeviceLimits{}.cluster_blocks : 1,
+          .l2_halves = is_hopper ? DeviceLimits{}.l2_halves : 1};
 }
 
 // The grid and transports that a plan would come to, where every GPU of a node can map the others.

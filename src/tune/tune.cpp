@@ -33,6 +33,7 @@ class Tuner {
 
   Tuning run() {
     Plan untuned = make_plan_(fixed_);
+    has_tilings_ = untuned.backend() == Backend::cuda;
     timer_.prepare(untuned);
     time(untuned, fixed_);
     tuning_.untuned = tuning_.best;
@@ -64,7 +65,7 @@ class Tuner {
     if (fixed_.engine != Engine::fleetfft) return;  // which has neither chunks nor tilings
     if (fixed_.chunks == 0 && exchanges_ && (transport_ != Transport::peer || row_transport_ != Transport::peer))
       vary(&Options::chunks, {1, 2, 4, 8, 16});
-    if (fixed_.tiling == 0) vary(&Options::tiling, {1, 2, 3});
+    if (fixed_.tiling == 0 && has_tilings_) vary(&Options::tiling, {1, 2, 3});
   }
 
   static std::vector<Transport> all_but(Transport timed) {
@@ -134,6 +135,7 @@ class Tuner {
   // What the best plan so far made of its options.
   Transport transport_ = Transport::automatic;
   Transport row_transport_ = Transport::automatic;
+  bool has_tilings_ = false;
   bool exchanges_ = false;
 };
 

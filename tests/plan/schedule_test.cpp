@@ -118,6 +118,13 @@ TEST(Schedule, RealFieldsTakeAShareOfWorkspaceOnlyWhereThereIsRoom) {
   }
 }
 
+TEST(Schedule, AnInputThatMayBeOverwrittenSparesTheWorkspace) {
+  Options options{.lengths = {1024, 1024, 1024}, .overwrite_input = true, .directions = Directions::inverse};
+  EXPECT_LE(describe({1024, 1024, 768}, Domain::complex, Precision::f32, options).workspace_bytes, 64 << 20);
+  options.field.offset = 1;
+  EXPECT_LE(describe({1024, 1024, 1024}, Domain::real, Precision::f64, options).workspace_bytes, 64 << 20);
+}
+
 TEST(Schedule, WorkspaceIsAShareForSlabsWithPeersAndElseTwo) {
   for (const Grid grid : {Grid{8, 1}, Grid{2, 1}, Grid{4, 2}, Grid{2, 4}}) {
     for (int variant = 0; variant < 16; ++variant) {

@@ -103,6 +103,14 @@ TEST(Simulation, RowsWithADigitOfLongColumnsMatchTheReference) {
   }
 }
 
+// Both digits of the first axis share a pass in strips, which divide n/2+1 and not n/2.
+TEST(Simulation, RealFieldsWithALongFirstAxisMatchTheReference) {
+  const DeviceLimits small{.l2_bytes = 1 << 18, .shared_bytes_a_block = 4096, .cluster_blocks = 0};
+  for (const Precision precision : {Precision::f32, Precision::f64})
+    for (const Shape& shape : {Shape{128, 32, 126}, Shape{96, 40, 30}})
+      expect_matches_reference({shape, Domain::real, precision, {.axes = {0, 1, 2}}, 1, small});
+}
+
 TEST(Simulation, EveryTransportChunkingAndWireTypeMatchesTheReference) {
   std::mt19937 random(4);
   for (int trial = 0; trial < 800 && !HasFailure(); ++trial) {

@@ -31,7 +31,7 @@ Enum named(const std::string& name, const char* role) {
   refuse("{} is '{}'; it must be one of {}", role, name, fmt::join(known, ", "));
 }
 
-// Each of these raises TypeError for a keyword that is unknown or of the wrong type.
+// Each of these raises TypeError for a value of the wrong type, and a request or a machine for an unknown keyword too.
 Request request_from(nb::handle communicator, const nb::dict& problem, const nb::dict& options);
 Ends ends_from(const nb::dict& given);
 PoissonOptions poisson_from(const nb::dict& given);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+
+namespace fleetfft {
+
+// Keeps the cheapest choice that it is offered, if any is under the cost that it starts with.
+template <class Choice>
+struct Cheapest {
+  void offer(const Choice& other, double other_cost) {
+    if (other_cost >= cost) return;
+    choice = other;
+    cost = other_cost;
+  }
+
+  double cost = std::numeric_limits<double>::infinity();
+  std::optional<Choice> choice{};
+};
+
+}  // namespace fleetfft
