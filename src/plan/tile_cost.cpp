@@ -115,8 +115,12 @@ double cost_of(const TileChoice& first, const TileChoice& second, int blocks_an_
   const double thread_instructions = first.thread_instructions + (shared ? second.thread_instructions : 0);
   const double lone_thread = std::max(0.0, thread_instructions * thread_cycles / pass_cycles - 1);
   const double idle_sms = std::max(0.0, 2 * limits.multiprocessors / first.tiles - 1);
-  return std::inner_product(terms.begin(), terms.end(), weights.begin(),
-                            kIdleSmCost * idle_sms + lone_thread + (spilled > 0 ? kSpillCost * (1 + 4 * spilled) : 0));
+  // Lone blocks come in waves, the last of which is half empty on average.
+  const double waves = first.tiles / limits.multiprocessors;
+  const double last_wave = crowding == 1 && !shared ? std::max(0.0, 0.5 / waves - 0.5 / kManyWaves) : 0;
+  return std::inner_product(
+      terms.begin(), terms.end(), weights.begin(),
+      last_wave + kIdleSmCost * idle_sms + lone_thread + (spilled > 0 ? kSpillCost * (1 + 4 * spilled) : 0));
 }
 
 }  // namespace fleetfft

@@ -147,6 +147,7 @@ inline constexpr double kSpillCost = 0.5;
 inline constexpr double kDoubleInstruction = 0.7;
 // For each time that two tiles an SM exceed those there are.
 inline constexpr double kIdleSmCost = 0.1;
+inline constexpr double kManyWaves = 7;  // of blocks; the weights already allow for the last of so many
 
 // A thread needs half as many registers again as its butterflies' points fill, and these; with fewer it spills.
 inline constexpr int kSpareRegisters = 16;  // in a shared pass or a joint; a lone DFT needs none, and other sweeps half
