@@ -51,8 +51,8 @@ inline constexpr double kClusterBytes = 5 << 10;
 // Bluestein's algorithm on more points than this is slower in a brick (9x216x111, 7 fields: 46 us against 30).
 inline constexpr int kLongestBrickConvolution = 128;
 
-// What a cut of an axis costs beyond two passes, from 1600 timings of bricks on 30 shapes. Among the cuts timed, the
-// one that these choose is within 2% of the fastest on average. A share is a block's, of its shared memory.
+// What a cut of an axis costs beyond two passes, estimated from about 1600 timings of bricks on 50 shapes.
+// A share is a block's, of its shared memory.
 inline constexpr double kDearestCut = 1;
 inline constexpr double kLargestBrickShare = 0.565;
 inline constexpr double kLargestQuickDigitBytes = 256;
@@ -128,14 +128,14 @@ enum Term {
   kTermCount
 };
 using Terms = std::array<double, kTermCount>;
-// Fitted to 1000 timings of 54 passes. Among the tilings timed, the one that they choose is within 2% of the fastest on
-// average.
+// Fitted to 1000 timings of 54 passes. Among the tilings timed, the one that they choose is within about 2% of the
+// fastest on average.
 inline constexpr Terms kSharedPassWeights{0.123, 0.114, 0,     0.012, 0.134, 0.002, 0,     0.039, 0,     0.09,  0.007,
                                           0.099, 0.351, 0.141, 0.126, 0.183, 0.03,  0.016, 0.035, 0.042, 0.577, 0.231};
-// Likewise within 1%, from 480 timings of 38 passes.
+// Likewise within about 1%, on 480 timings of 38 passes.
 inline constexpr Terms kLonePassWeights{0.033, 0.025, 0.023, 0.075, 0.9,   0.013, 0.012, 0.01, 0,
                                         0.1,   0.003, 0.05,  0.01,  0.002, 0,     0,     0.03};
-// For sweeps that meet on chip or mix; likewise within 2%, from 700 timings.
+// For sweeps that meet on chip or mix; likewise within about 2%, on 410 timings of bricks.
 inline constexpr Terms kOnChipWeights{0.01,  0.02, 0.021, 0.44,  0.06, 0,    0.067, 0.056, 0.07,
                                       0.066, 0,    0,     0.033, 0,    0.42, 0.18,  0.02};
 // On little data a pass takes as long as one thread does, at about this many cycles an instruction.

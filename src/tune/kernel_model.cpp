@@ -1,25 +1,26 @@
 #include "tune/kernel_model.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace fleetfft {
 namespace {
 
 // A pass takes a copy's time for its bytes, times these. Each has the range measured for it on an H100.
-constexpr double kRows = 1.03;            // 1.01 to 1.05
-constexpr double kColumns = 1.07;         // 1.03 to 1.22, up to 1024 points
-constexpr double kLongColumns = 1.15;     // at 2048 points
-constexpr double kShared = 1.5;           // 1.34 to 1.83
-constexpr double kBrickOfRows = 1.09;     // 1.03 to 1.2
-constexpr double kBrickOfColumns = 1.27;  // 1.17 to 1.36
-constexpr double kCufftAxis = 1.12;       // a third of 3.13 to 3.42, on powers of two
+constexpr double kRows = 1.03;                 // 1.01 to 1.05
+constexpr double kColumns = 1.07;              // 1.03 to 1.22, up to 1024 points
+constexpr double kLongColumns = 1.15;          // at 2048 points
+constexpr double kSharedOnSmallPlanes = 1.18;  // 1.18 to 1.38 on planes of up to 2 MiB
+constexpr double kSharedOnLargePlanes = 1.6;   // 1.52 to 1.72, from 8 MiB
+constexpr double kBrickOfRows = 1.07;          // 1.03 to 1.19
+constexpr double kBrickOfColumns = 1.22;       // 1.07 to 1.38
+constexpr double kCufftAxis = 1.12;            // a third of 3.13 to 3.42, on powers of two
 // A shared pass takes longer again for each of these.
-constexpr double kReal = 1.1;
-constexpr double kRing = 1.08;
-constexpr double kLargePlane = 1.06;
+constexpr double kReal = 1.12;
+constexpr double kRing = 1.05;
 
 constexpr int kLongestShortColumn = 1024;
-constexpr double kLargePlaneShareOfL2 = 0.15;
+constexpr double kLargePlaneShareOfL2 = 0.16;
 
 // In complex points.
 double size_of(const Pass& pass) {
@@ -48,8 +49,9 @@ double factor_of(const Pass& pass, double bytes, const Machine& machine) {
     return sweep.points > kLongestShortColumn ? kLongColumns : kColumns;
   }
   const double plane_mib = bytes / 2 / pass.arguments.order.groups() / (1 << 20);
-  return kShared * (std::ranges::any_of(recipe.sweeps, folds) ? kReal : 1) * (recipe.ring != 0 ? kRing : 1) *
-         (plane_mib > kLargePlaneShareOfL2 * machine.l2_mib ? kLargePlane : 1);
+  const double largeness = std::min(1.0, plane_mib / (kLargePlaneShareOfL2 * machine.l2_mib));
+  return std::lerp(kSharedOnSmallPlanes, kSharedOnLargePlanes, largeness) *
+         (std::ranges::any_of(recipe.sweeps, folds) ? kReal : 1) * (recipe.ring != 0 ? kRing : 1);
 }
 
 }  // namespace
