@@ -167,6 +167,7 @@ std::vector<Launcher> GpuDevice::load(const Communicator& communicator, const st
   const int architecture = 10 * properties_.major + properties_.minor;
   const bool probes = std::ranges::any_of(passes, [](const Pass* pass) { return pass->arguments.order.queues() > 1; });
   std::vector<std::string> stubs;
+  stubs.reserve(passes.size() + 1);
   for (const Pass* pass : passes) stubs.push_back(make_stub(*pass, architecture));
   if (probes) stubs.push_back(make_probe_stub(architecture));
   LoadedKernels& loaded = LoadedKernels::instance();
