@@ -52,7 +52,7 @@ KERNEL_INLINE void send_to_block(unsigned block, const void* shared, unsigned of
 
 KERNEL_INLINE void await_arrivals() {
   unsigned have_come = 0;
-  do {
+  do {  // NOLINT(bugprone-infinite-loop): the instruction sets it
     asm volatile(
         "{ .reg .pred p; mbarrier.try_wait.parity.relaxed.cluster.shared.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
         : "=r"(have_come)
