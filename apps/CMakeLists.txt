@@ -17,6 +17,7 @@ target_link_libraries(fleetfft_steps PUBLIC fleetfft_internal)
 add_subdirectory(bench)
 add_subdirectory(check)
 add_subdirectory(examples)
+add_subdirectory(tilings)
 
 add_executable(fleetfft_command
   cli/commands/apply.cpp
@@ -37,6 +38,7 @@ add_executable(fleetfft_command
   cli/commands/tune.cpp
   cli/jobs/conditioning.cpp
   cli/jobs/convolution_conditioning.cpp
+  cli/jobs/convolver.cpp
   cli/jobs/file_job.cpp
   cli/jobs/file_operator.cpp
   cli/jobs/file_transform.cpp
@@ -47,6 +49,7 @@ add_executable(fleetfft_command
   cli/jobs/progress.cpp
   cli/jobs/restoration.cpp
   cli/jobs/series.cpp
+  cli/jobs/streamed_convolution.cpp
   cli/main.cpp
   cli/options/expression_options.cpp
   cli/options/job_options.cpp

@@ -13,6 +13,7 @@ configure build-sanitize --preset sanitize -DFLEETFFT_CUDA=OFF -DFLEETFFT_PYTHON
 build build-sanitize
 
 export LSAN_OPTIONS=suppressions=$PWD/scripts/open_mpi_leaks.supp:print_suppressions=0
-export ASAN_OPTIONS=suppressions=$PWD/scripts/hdf5_overreads.supp
+# Up to GCC 13, the runtime now and then misjudges a thread's dynamic storage, and its leak check then crashes.
+export ASAN_OPTIONS=suppressions=$PWD/scripts/hdf5_overreads.supp:intercept_tls_get_addr=0
 export UBSAN_OPTIONS=print_stacktrace=1
 run_tests build-sanitize --label-exclude gpu "$@"

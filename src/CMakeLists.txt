@@ -41,6 +41,7 @@ add_library(fleetfft STATIC
   plan/fusion/op_factoring.cpp
   plan/fusion/op_fusion.cpp
   plan/fusion/packing.cpp
+  plan/fusion/register_ops.cpp
   plan/fusion/solve_sweeps.cpp
   plan/lowering/fused_lowering.cpp
   plan/lowering/loops.cpp

@@ -106,6 +106,7 @@ class Operator : private Plan {
   std::array<Buffer, kMostStored> owned_stored_;
   Buffer results_;
   bool adds_to_results_ = false;
+  bool counts_modes_ = true;
 };
 
 // The cutoffs of the 2/3 rule, 3|n| < N, for Options::cutoffs.

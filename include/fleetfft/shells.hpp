@@ -40,6 +40,8 @@ class Shells {
   // Collective. Every transformed axis must be a dft. Plan::make_shells() is the same with a plan's options.
   Shells(Ranks ranks, const Shape& shape, Domain domain, Precision precision, const ShellOptions& shells = {},
          const Options& options = {});
+  // For the library's own use.
+  explicit Shells(Operator summation) : summation_(std::move(summation)) {}
 
   // Collective, and waits for `stream`; every rank gets the sums. `other` lies as a plan's spectrum of as many fields.
   std::vector<Shell> operator()(Operand<const void> input, const void* other = nullptr, Stream stream = nullptr);
@@ -53,10 +55,8 @@ class Shells {
   Operator& summation() { return summation_; }  // to set the parameters and the stored arrays of ShellOptions::steps
 
  private:
-  friend class Plan;
-  explicit Shells(Operator summation) : summation_(std::move(summation)) {}
-
   Operator summation_;
+  std::vector<Shell> shells_;  // of the last call. Only the first counts the modes, and sums their k and mu
 };
 
 // Edges of the shells around 0, unit, 2 unit and so on, out to the corners of a periodic box's spectrum.

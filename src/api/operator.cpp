@@ -109,6 +109,7 @@ Addresses Operator::begin_call(Operand<const void> input, Operand<void> output, 
   addresses.stored = stored_;
   addresses.parameters = parameters_;
   addresses.shift = shift_;
+  addresses.counts_modes = counts_modes_;
   if (adds_to_results_) {
     core.connection.check_call(stream);
     core.placement.device->clear(results_.data(), results_.bytes(), stream);

@@ -32,20 +32,20 @@ std::vector<Shell> Shells::operator()(Operand<const void> input, const void* oth
   const auto fields = static_cast<double>(stage.before.problem.shape[0]);
   const long double scale = power_scale(stage);
   const auto scaled = [&](double sum) { return static_cast<double>(sum * scale); };
-  std::vector<Shell> shells;
-  for (auto next = sums.begin(); std::ssize(shells) < op.shells() * op.mu_bins;) {
-    std::array<double, kernels::kShellSums> total{};
-    for (int copy = 0; copy < op.copies; ++copy)
-      for (int sum = 0; sum < op.recipe.sums_per_shell(); ++sum) total[sum] += *next++;
-    const auto [modes, k, re, im, mu, quadrupole, hexadecapole] = total;
-    shells.push_back({std::llround(modes / fields),
-                      modes == 0 ? 0 : k / modes * op.wavenumber_unit,
-                      {scaled(re), scaled(im)},
-                      modes == 0 ? 0 : mu / modes,
-                      scaled(quadrupole),
-                      scaled(hexadecapole)});
+  shells_.resize(op.shells() * op.mu_bins);
+  for (Index bin = 0; bin < std::ssize(shells_); ++bin) {
+    const auto [modes, k, re, im, quadrupole, hexadecapole, mu] = totals_of(bin, op, sums.data());
+    Shell& shell = shells_[bin];
+    shell.power = {scaled(re), scaled(im)};
+    shell.quadrupole = scaled(quadrupole);
+    shell.hexadecapole = scaled(hexadecapole);
+    if (modes == 0) continue;
+    shell.modes = std::llround(modes / fields);
+    shell.mean_k = k / modes * op.wavenumber_unit;
+    shell.mean_mu = mu / modes;
   }
-  return shells;
+  summation_.counts_modes_ = false;
+  return shells_;
 }
 
 Shells Plan::make_shells(const ShellOptions& shells) const { return Shells(make_operator_for(request_for(shells))); }

@@ -68,7 +68,7 @@ std::string kernel_name(const kernels::PassRecipe& recipe) {
     const bool is_factor = sweep.operation != kernels::Operation::copy && sweep.points < sweep.dft_length;
     work +=
         fmt::format("_{}{}{}", name_of_work(sweep), is_factor ? fmt::format("{}of", sweep.points) : "", sweep.length);
-    if (sweep.applies_op != 0 || (index == 0 && recipe.kind == kernels::PassKind::op_fused))
+    if (sweep.has_op() || (index == 0 && recipe.kind == kernels::PassKind::op_fused))
       for (int formula = 0; formula < recipe.op.count; ++formula)
         work += fmt::format("_{}", unqualified_name(recipe.op.formulas[formula].form));
     if (std::ranges::count(sweep.maps, kernels::Encoding::half, &kernels::MapRecipe::encoding) != 0) bits = 16;

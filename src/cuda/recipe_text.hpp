@@ -53,18 +53,18 @@ FLEETFFT_MEMBERS(SharedLayout, layer, line, point, block_points);
 FLEETFFT_MEMBERS(MapRecipe, element, encoding, length, first_position, shifted, point_step, window, wraps, hop, band,
                  gap, nyquist, in_shared, shared_layout, last_apart, stride, pieces, uneven, remote, outer_loops,
                  outer_points, outer_layers, cut_layers, half_spectrum, evicts_first, fetches_wide, adds, listed,
-                 mirrors, prepost, staged, mapping, swaps, chirps, twiddled);
+                 mirrors, prepost, staged, mapping, swaps, chirps, twiddled, applies_op);
 FLEETFFT_MEMBERS(SweepRecipe, operation, length, dft_length, points, type, sine, orthogonal, correlates, applies_op,
-                 scaled, padded_rows, skew_grain, loops, tensor_cores, stages, radices, lines, layer_lines, layers,
-                 layer_grain, has_spare_layers, pitch, warp_local, mapping, maps);
+                 scaled, padded_rows, skew_grain, loops, hermitian, tensor_cores, stages, radices, lines, layer_lines,
+                 layers, layer_grain, has_spare_layers, pitch, warp_local, mapping, maps);
 FLEETFFT_MEMBERS(OpTerm::Weight, words);
 FLEETFFT_MEMBERS(OpTerm, output, left, right, weight);
 FLEETFFT_MEMBERS(FormulaRecipe, form, inputs, outputs, repeats, on_field, tabled, dimensions, components, projects,
                  term_count, terms, scaled, records, reads_stored, first_stored, conjugates, real_factors, even,
                  halved_axis, line_of_sight, sums, first_sum, table_starts);
 FLEETFFT_MEMBERS(SolveRecipe, role, segment_points, singular, spare_axis);
-FLEETFFT_MEMBERS(OpRecipe, count, formulas, inputs, outputs, axis, real, pair_axis, length, points, lines, pitch,
-                 mapping, solve);
+FLEETFFT_MEMBERS(OpRecipe, count, formulas, inputs, outputs, axis, real, pair_axis, point_step, length, points, lines,
+                 pitch, mapping, solve, binning, chip_sums);
 FLEETFFT_MEMBERS(PassRecipe, real_bytes, threads, blocks_per_sm, kind, ring, cluster, cluster_values, persistent, paced,
                  has_idle_groups, sweeps, op);
 

@@ -37,7 +37,16 @@ class LaneMap<T, Which>::Mover {
   // Without flattening, a call to find each line's address takes 7% of a small transform.
   [[gnu::flatten]] void plain(std::vector<T*>& starts) const {
     starts.resize(line_count_);
-    std::ranges::transform(lines_, starts.begin(), [&](const Line& line) { return start_of(line); });
+    const kernels::MapRecipe& map = maps_.recipe.maps[Which];
+    if ((map.pieces | map.shifted | map.last_apart) == 0) {  // then lines differ only in their offsets
+      std::ranges::transform(
+          lines_, starts.begin(),
+          [first = start_of(lines_[0]), offset = lines_[0].offset, parts = parts_](const Line& line) {
+            return first + static_cast<std::ptrdiff_t>(line.offset - offset) * parts;
+          });
+    } else {
+      std::ranges::transform(lines_, starts.begin(), [&](const Line& line) { return start_of(line); });
+    }
     if (Which == kIn && element_ == kernels::Element::real) clear();
     move_parts(starts, 0);
     if (element_ != kernels::Element::split) return;
@@ -81,19 +90,23 @@ class LaneMap<T, Which>::Mover {
   Offset stride_of(int line) const { return Offset{maps_.template stride_of<Which>(lines_[line])} * parts_; }
 
   void move_scalars(T* const* starts, int first_line, int lanes, T* points) const {
-    constexpr int kMostLanes = 16;
-    std::array<Offset, kMostLanes> strides{};
-    for (int lane = 0; lane < lanes; ++lane) strides.at(lane) = stride_of(first_line + lane);
     const auto move = [scale = scale_, adds = adds_](T& stored, T& held) {
       Which == kIn ? held = stored : stored = adds ? stored + held * scale : held * scale;
     };
-    for (int point = 0; point < count_; ++point, points += 2 * width_) {
-      for (int lane = 0; lane < lanes; ++lane) {
-        T* const element = starts[lane] + point * strides[lane];
-        move(element[0], points[lane]);
-        if (is_complex_) move(element[1], points[width_ + lane]);
+    const auto move_all = [&, count = count_, width = width_, is_complex = is_complex_](auto stride_of_lane) {
+      for (int point = 0; point < count; ++point, points += 2 * width) {
+        for (int lane = 0; lane < lanes; ++lane) {
+          T* const element = starts[lane] + point * stride_of_lane(lane);
+          move(element[0], points[lane]);
+          if (is_complex) move(element[1], points[width + lane]);
+        }
       }
-    }
+    };
+    if (!strides_differ_) return move_all([stride = stride_of(first_line)](int /*lane*/) { return stride; });
+    constexpr int kMostLanes = 16;
+    std::array<Offset, kMostLanes> strides{};
+    for (int lane = 0; lane < lanes; ++lane) strides.at(lane) = stride_of(first_line + lane);
+    move_all([&](int lane) { return strides[lane]; });
   }
 
   const ScalarMaps<T>& maps_;

@@ -1,15 +1,14 @@
-// Runs the kernels' sweep on a bundle (see simd.hpp). The pre- and post-processing, radix stages and butterflies are
-// the GPU's source, with Lanes as the type of a real number.
+// Runs the kernels' sweep on a bundle (see simd.hpp). Its arithmetic is the GPU's source, with Lanes as the type of a
+// real number.
 #pragma once
 
+#include "host/lane_stage.hpp"
 #include "host/machine.hpp"
+#include "host/prepost_steps.hpp"
 #include "host/simd.hpp"
 #include "kernels/sweep.cuh"
 
 namespace fleetfft {
-
-template <class L>
-using Butterfly = void (*)(kernels::Complex<L>*);
 
 template <class L>
 struct LaneMachine : SerialMachine<LaneRecipe> {
@@ -18,13 +17,7 @@ struct LaneMachine : SerialMachine<LaneRecipe> {
 
   kernels::Complex<L>* shared;
   const Bundle<Scalar>& bundle;
-  const Butterfly<L>* butterflies;  // entry r - 1 is the butterfly of radix r
 
-  template <class Body>
-  void each_thread(unsigned /*count*/, Body body) const {
-    body(0, reinterpret_cast<kernels::Complex<L>*>(bundle.registers));
-  }
-  void apply_butterfly(int stage, kernels::Complex<L>* v) const { butterflies[recipe.radices[stage] - 1](v); }
   static kernels::Complex<Scalar> constant(const kernels::Complex<Scalar>* entry) { return *entry; }
 };
 
@@ -78,14 +71,95 @@ struct kernels::OpEvaluator<LaneBlock<L>> {
   }
 };
 
+// The points go back and forth between the bundle's two arrays, and end in the first.
 template <class L>
-void transform_bundle(const LaneRecipe& recipe, const kernels::SweepArguments& arguments,
-                      const Bundle<typename L::Scalar>& bundle, const Butterfly<L>* butterflies) {
-  const LaneMachine<L> machine{{recipe}, reinterpret_cast<kernels::Complex<L>*>(bundle.points), bundle, butterflies};
-  const kernels::Sweep<LaneBlock<L>> sweep{{{{{machine, arguments, {}}}}}};
-  if (recipe.maps[kernels::kIn].staged != 0) sweep.stage_in();
-  sweep.transform([&](auto... points) { sweep.read(points...); }, [&](auto... points) { sweep.write(points...); });
-  if (recipe.maps[kernels::kOut].staged != 0) sweep.stage_out();
-}
+class BundleSweep {
+ public:
+  BundleSweep(const LaneRecipe& recipe, const kernels::SweepArguments& arguments,
+              const Bundle<typename L::Scalar>& bundle, const StageFunction<L>* stages)
+      : recipe_(recipe),
+        sweep_{{{{{LaneMachine<L>{{recipe}, reinterpret_cast<Value*>(bundle.points), bundle}, arguments, {}}}}}},
+        stages_(stages) {}
+
+  void run() {
+    if (recipe_.hermitian != 0 && recipe_.maps[kIn].swaps != 0) add_mirror_images();
+    Value* const last_stage_to = recipe_.maps[kOut].staged != 0 ? spare_ : points_;
+    process(kIn);
+    for (int stage = 0; stage < recipe_.stages; ++stage) {
+      const int radix = recipe_.radices[stage];
+      const int span = recipe_.points / radix;
+      const int done = recipe_.done_before(stage);
+      const bool loads = stage == 0;
+      const bool stores = stage == recipe_.stages - 1;
+      if (loads && !only_swaps(kIn)) change_points(radix, [&](int j, Value* v) { sweep_.read(0, j, span, radix, v); });
+      const auto* twiddles = done == 1 ? nullptr : sweep_.stage_twiddles(stage);
+      Value* const to = stores ? last_stage_to : done == span ? points_ : spare_;
+      stages_[radix - 1]({points_, to, twiddles, span, done, {loads && swaps(kIn), stores && swaps(kOut)}});
+      if (to != points_) std::swap(points_, spare_);
+      if (stores && !only_swaps(kOut)) {
+        each_butterfly(radix, [&](int j, Value* v) { sweep_.write(0, j, span, radix, v); });
+      } else if (!stores && done == span) {
+        change_points(radix, [&](int j, Value* v) { sweep_.act_between_dfts(0, j, span, radix, v); });
+      }
+    }
+    process(kOut);
+  }
+
+ private:
+  using Value = Complex<L>;
+
+  // Whether a radix stage can do all that the map does to the values.
+  bool only_swaps(Side side) const {
+    const kernels::MapRecipe& map = recipe_.maps[side];
+    return (map.chirps | map.twiddled | map.applies_op) == 0 &&
+           (map.staged == 0 || recipe_.dft_length == recipe_.points);
+  }
+  bool swaps(Side side) const { return recipe_.maps[side].swaps != 0 && only_swaps(side); }
+
+  // Whole butterflies are quicker here than those of kernels/real_stages.cuh.
+  void add_mirror_images() const {
+    points_[0].im = 0;
+    for (int mode = 1; 2 * mode < recipe_.points; ++mode) points_[recipe_.points - mode] = conjugate(points_[mode]);
+  }
+
+  template <class Body>
+  void each_butterfly(int radix, Body body) const {
+    const int span = recipe_.points / radix;
+    for (int j = 0; j < span; ++j) {
+      Value v[kernels::kLargestRadix];
+      for (int r = 0; r < radix; ++r) v[r] = points_[j + r * span];
+      body(j, v);
+    }
+  }
+  template <class Change>
+  void change_points(int radix, Change change) const {
+    const int span = recipe_.points / radix;
+    each_butterfly(radix, [&](int j, Value* v) {
+      change(j, v);
+      for (int r = 0; r < radix; ++r) points_[j + r * span] = v[r];
+    });
+  }
+
+  void process(Side side) {
+    if (recipe_.maps[side].staged == 0) return;
+    const auto* twiddles =
+        static_cast<const Complex<typename L::Scalar>*>(sweep_.arguments.maps[side].prepost_twiddles);
+    with_constant_prepost(recipe_, side, [twiddles, from = points_, to = spare_](const kernels::SweepRecipe& recipe) {
+      run_prepost_steps(
+          recipe, 0, recipe.prepost_items(kIn), [&](int point) { return from[point]; },
+          [&](int index) {
+            return Value{twiddles[index].re, twiddles[index].im};
+          },
+          [&](int point, const Value& value) { to[point] = value; });
+    });
+    std::swap(points_, spare_);
+  }
+
+  const LaneRecipe& recipe_;
+  kernels::Sweep<LaneBlock<L>> sweep_;
+  const StageFunction<L>* stages_;  // entry r - 1 is the stage of radix r
+  Value*& points_ = sweep_.shared;
+  Value* spare_ = reinterpret_cast<Value*>(sweep_.bundle.spare);
+};
 
 }  // namespace fleetfft

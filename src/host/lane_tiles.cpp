@@ -34,6 +34,17 @@ LaneRecipe for_one_thread(const kernels::SweepRecipe& sweep, int real_bytes) {
   return recipe;
 }
 
+// A row moves as vectors only if it has a real for each lane.
+unsigned useful_lanes(const Pass& pass, int index) {
+  constexpr unsigned kFewestLanes = 8;  // shorter rows are quicker one value at a time, in wide bundles
+  unsigned lanes = pass.arguments.sweeps[index].lines;
+  for (const kernels::MapRecipe& map : pass.recipe.sweeps[index].maps) {
+    const unsigned reals = map.length * (map.element == kernels::Element::complex ? 2 : 1);
+    if (map.stride == 1 && reals >= kFewestLanes) lanes = std::min(lanes, std::bit_floor(reals));
+  }
+  return lanes;
+}
+
 // How many points of a line pass through the load or store map.
 int points_at(const kernels::SweepRecipe& recipe, Side side) {
   if (recipe.maps[side].prepost == kernels::PrePost::none) return recipe.points;
@@ -61,6 +72,12 @@ Line extrapolate(const Line& first, const Line& second, int steps) {
           form(&Line::twiddle), form(&Line::filter), form(&Line::nyquist)};
 }
 
+bool reads_tables_by_line(const kernels::SweepRecipe& sweep) {
+  return sweep.operation == kernels::Operation::convolve ||
+         std::ranges::any_of(sweep.maps,
+                             [](const kernels::MapRecipe& map) { return (map.chirps | map.twiddled) != 0; });
+}
+
 bool read_the_same_entries(const Line& a, const Line& b) {
   return a.position == b.position && a.twiddle == b.twiddle && a.filter == b.filter;
 }
@@ -84,7 +101,7 @@ LaneTiles<T>::LaneTiles(const Pass& pass, int index)
       recipe_(for_one_thread(pass.recipe.sweeps[index], sizeof(T))),
       op_recipe_(pass.recipe.op),
       op_{pass.op},
-      simd_(simd_for<T>(pass.arguments.sweeps[index].lines)),
+      simd_(simd_for<T>(useful_lanes(pass, index))),
       chunk_points_(chunk_points(pass.recipe)) {
   bool has_columns = false;
   for (const Side side : {kIn, kOut}) {
@@ -107,7 +124,7 @@ LaneTiles<T>::LaneTiles(const Pass& pass, int index)
   op_lines_.resize(simd_.width);
   for (std::vector<Line>& lines : lines_) lines.resize(std::size_t{1} * bundles * simd_.width);
   if (copies(recipe_)) return;
-  registers_.resize(divide_up<std::size_t>(recipe_.points_per_thread() * point_bytes, sizeof(Aligned)));
+  spare_.resize(divide_up<std::size_t>(bundle_bytes, sizeof(Aligned)));
   const std::string twiddles = stage_twiddles(recipe_, sizeof(T));
   twiddles_.resize(twiddles.size() / sizeof(twiddles_[0]));
   std::ranges::copy(twiddles, reinterpret_cast<char*>(twiddles_.data()));
@@ -159,13 +176,14 @@ void LaneTiles<T>::transform(const ScalarMaps<T>& maps, const Work& work) {
   const int width = simd_.width;
   for (int first = 0; first < work.lines; first += width) {
     Bundle<T> bundle{reinterpret_cast<T*>(bundles_.data()) + first / width * bundle_stride_,
-                     reinterpret_cast<T*>(registers_.data())};
+                     reinterpret_cast<T*>(spare_.data())};
     for (const Side side : {kIn, kOut}) {
       const Line* const lines = bundle.lines[side] = &lines_[side][first];
       bundle.lines_are_alike[side] =
+          reads_tables_by_line(recipe_) &&
           std::all_of(lines, lines + width, [&](const Line& line) { return read_the_same_entries(line, *lines); });
     }
-    if (recipe_.applies_op == 0) {
+    if (!recipe_.has_op()) {
       simd_.transform(recipe_, maps.arguments, bundle);
       continue;
     }

@@ -49,7 +49,7 @@ class LaneTiles {
   kernels::Offset bundle_stride_ = 0;
   std::vector<kernels::Complex<T>> twiddles_;
   std::vector<Aligned> bundles_;
-  std::vector<Aligned> registers_;
+  std::vector<Aligned> spare_;
   std::vector<kernels::OpLine<T>> op_lines_;  // one for each lane of the current bundle
   LaneMap<T, kernels::kIn> source_;
   LaneMap<T, kernels::kOut> destination_;

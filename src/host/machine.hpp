@@ -31,6 +31,7 @@ struct SerialMachine {
   void each_stage(Body body) const {
     for (int stage = 0; stage < recipe.stages; ++stage) body(stage);
   }
+  static int counted_back(int turn, int stages) { return stages - 1 - turn; }
   void barrier() const {}
   void block_barrier() const {}
   void cluster_barrier(bool /*after_reading*/) const {}
@@ -66,9 +67,7 @@ struct ScalarMachine : SerialMachine<kernels::SweepRecipe> {
     op->calls[formula].call(*op->chain->steps[formula], op_arguments.parameters, place, stored, sums, in, out);
   }
   static unsigned copy_among(unsigned /*copies*/) { return 0; }
-  static void accumulate(double* totals, const double* sums, int count) {
-    std::transform(sums, sums + count, totals, totals, std::plus());
-  }
+  static void accumulate(double* total, double sum, bool /*together*/) { *total += sum; }
   static auto reciprocal(auto value) { return 1 / value; }
   static double square_root(double value) { return std::sqrt(value); }
 

@@ -53,11 +53,11 @@ class SimdFunctions {
   using L = Lanes<T, Set::kBytes / sizeof(T)>;
 
   static void transform(const LaneRecipe& recipe, const kernels::SweepArguments& arguments, const Bundle<T>& bundle) {
-    static constexpr auto kButterflies = []<int... Below>(std::integer_sequence<int, Below...>) {
-      return std::array<Butterfly<L>, sizeof...(Below)>{Set::template run<kernels::butterfly<Below + 1, L>>...};
+    static constexpr auto kStages = []<int... Below>(std::integer_sequence<int, Below...>) {
+      return std::array<StageFunction<L>, sizeof...(Below)>{Set::template run<run_stage<Below + 1, L>>...};
     }
     (std::make_integer_sequence<int, kernels::kLargestRadix>{});
-    transform_bundle<L>(recipe, arguments, bundle, kButterflies.data());
+    BundleSweep<L>(recipe, arguments, bundle, kStages.data()).run();
   }
 };
 

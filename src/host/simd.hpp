@@ -20,7 +20,7 @@ struct LaneRecipe : kernels::SweepRecipe {
 template <class T>
 struct Bundle {
   T* points;
-  T* registers;
+  T* spare;                         // as large as `points`
   const kernels::Line* lines[2]{};  // indexed by Side, then by lane
   bool lines_are_alike[2]{};        // by Side: all lanes read the same entries of every table
   // Applies the pointwise op between two DFTs, if there is one, to one point of the bundle.

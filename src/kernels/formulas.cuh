@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arguments.cuh"
+#include "shells.cuh"
 
 namespace fleetfft::kernels {
 
@@ -23,6 +24,12 @@ struct Place {
   bool is_origin = false;   // this is mode 0, and the formula records it
 };
 
+// What a thread has summed at its points of one line.
+struct LineSums {
+  double of_user_code[kMaxSums] = {};
+  ShellRun shell;
+};
+
 template <class Block>
 struct Formulas : Block {
   using Block::op_arguments;
@@ -30,7 +37,7 @@ struct Formulas : Block {
   using T = typename Block::Real;
   using Value = Complex<T>;
 
-  KERNEL_INLINE void compute(auto formula, const Place<T>& place, double* sums, const Value* in, Value* out) const {
+  KERNEL_INLINE void compute(auto formula, const Place<T>& place, LineSums& sums, const Value* in, Value* out) const {
     const FormulaRecipe& own = op_recipe.formulas[formula];
     const FormulaArguments& arguments = op_arguments.formulas[formula];
     RECIPE_IF (op_recipe.formulas[formula].form == OpForm::product) {
@@ -49,14 +56,14 @@ struct Formulas : Block {
       Value stored[kMaxStored];
       UNROLL
       for (int array = 0; array < own.reads_stored; ++array) stored[array] = stored_value(own, place, array);
-      this->call_user_code(formula, place, stored, sums, in, out);
+      this->call_user_code(formula, place, stored, sums.of_user_code + own.first_sum, in, out);
     } else RECIPE_IF (op_recipe.formulas[formula].form == OpForm::bilinear) {
       multiply_pairs(own, in, out);
     } else RECIPE_IF (op_recipe.formulas[formula].form == OpForm::power) {
       const T power = op_recipe.real != 0 ? in[0].re * in[0].re : in[0].re * in[0].re + in[0].im * in[0].im;
       out[0] = {power * static_cast<T>(op_arguments.parameters[place.field]), 0};
     } else RECIPE_IF (op_recipe.formulas[formula].form == OpForm::shells) {
-      add_to_shell(own, arguments, place, in[0]);
+      ShellSummation<Block>{own, arguments}.add(sums.shell, shell_term(own, place, in[0]));
     } else RECIPE_IF (op_recipe.formulas[formula].form == OpForm::projection) {
       project(own, place, 1, in, out);
     } else {
@@ -121,40 +128,18 @@ struct Formulas : Block {
     }
   }
 
-  KERNEL_INLINE void add_to_shell(const FormulaRecipe& own, const FormulaArguments& arguments, const Place<T>& place,
-                                  Value value) const {
-    const double square = place.square;
-    const double* edges = arguments.squared_edges;
-    if (square < Block::constant(edges) || square >= Block::constant(edges + arguments.shells)) return;
-    unsigned bin = 0;
-    for (unsigned left = arguments.shells; left > 1; left -= left / 2)
-      if (Block::constant(edges + bin + left / 2) <= square) bin += left / 2;
-
+  KERNEL_INLINE ShellTerm shell_term(const FormulaRecipe& own, const Place<T>& place, Value value) const {
     Complex<double> power{value.re, value.im};
     if (own.reads_stored != 0) {
       const Value other = stored_value(own, place, 0);
       power = power * Complex<double>{other.re, other.im};
     } else if (own.on_field == 0) {
-      power = {power.re * power.re + power.im * power.im, 0};
+      power.re = power.re * power.re + power.im * power.im;
     }
-    // A mode and its mirror image are conjugates, so on a halved axis the imaginary parts cancel and are not summed.
-    const bool is_complex = (own.reads_stored != 0 || own.on_field != 0) && own.halved_axis == kNoAxis;
-    double sums[kShellSums] = {place.modes, place.modes * Block::square_root(square),
-                               power.re * place.weight * place.modes, is_complex ? power.im * place.weight : 0};
-    if (own.line_of_sight != kNoAxis) {
-      // k = 0 has no direction, so it counts for mu = 0 and has no multipoles.
-      const double mu2 = square == 0 ? 0 : place.square_along / square;
-      const double mu = Block::square_root(mu2);
-      const double directed = square == 0 ? 0 : sums[kRealPower];
-      sums[kMu] = place.modes * mu;
-      sums[kQuadrupole] = directed * (3 * mu2 - 1) / 2;
-      sums[kHexadecapole] = directed * ((35 * mu2 - 30) * mu2 + 3) / 8;
-      const auto mu_bin = static_cast<unsigned>(mu * arguments.mu_bins * (1 + 1e-12));  // an edge is in the upper bin
-      bin = bin * arguments.mu_bins + (mu_bin < arguments.mu_bins ? mu_bin : arguments.mu_bins - 1);
-    }
-    const Offset copy = Offset{bin} * arguments.copies + Block::copy_among(arguments.copies);
-    Block::accumulate(arguments.results + copy * own.sums_per_shell(), sums,
-                      is_complex || own.line_of_sight != kNoAxis ? own.sums_per_shell() : kImaginaryPower);
+    return {place.square,
+            place.square_along,
+            place.modes,
+            {power.re * place.weight * place.modes, own.has_imaginary_power() ? power.im * place.weight : 0}};
   }
 };
 

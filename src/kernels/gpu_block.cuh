@@ -40,6 +40,11 @@ struct GpuBlock {
     if constexpr (Stage + 1 < recipe.stages) each_stage<Stage + 1>(body);
   }
 
+  template <int Turn>
+  static constexpr auto counted_back(Constant<Turn> /*turn*/, int /*stages*/) {
+    return Constant<recipe.stages - 1 - Turn>{};
+  }
+
   // Calls body with the run-time `output` as a compile-time constant.
   template <int Output = 0, class Body>
   KERNEL_INLINE void with_constant(int output, Body body) const {
@@ -88,16 +93,12 @@ struct GpuBlock {
   // To make fewer atomics collide, blocks add to different copies of the totals. `copies` is a power of two.
   static KERNEL_INLINE unsigned copy_among(unsigned copies) { return blockIdx.x & (copies - 1); }
 
-  // Adds `sums` to `totals` atomically. A warp whose lanes all have the same totals adds up its sums first.
-  static KERNEL_INLINE void accumulate(double* totals, const double* sums, int count) {
+  // Adds atomically. With `together`, a warp whose lanes all have the same total adds up its sums first.
+  static KERNEL_INLINE void accumulate(double* total, double sum, bool together) {
     int agree = 0;
-    if (__activemask() == ~0U) __match_all_sync(~0U, reinterpret_cast<unsigned long long>(totals), &agree);
-    UNROLL
-    for (int index = 0; index < count; ++index) {
-      double sum = sums[index];
-      for (int distance = 16; agree != 0 && distance > 0; distance /= 2) sum += __shfl_down_sync(~0U, sum, distance);
-      if (agree == 0 || threadIdx.x % 32 == 0) atomicAdd(totals + index, sum);
-    }
+    if (together && __activemask() == ~0U) __match_all_sync(~0U, reinterpret_cast<unsigned long long>(total), &agree);
+    for (int distance = 16; agree != 0 && distance > 0; distance /= 2) sum += __shfl_down_sync(~0U, sum, distance);
+    if (agree == 0 || threadIdx.x % 32 == 0) atomicAdd(total, sum);
   }
 
   static KERNEL_INLINE auto reciprocal(auto value) { return fast_reciprocal(value); }

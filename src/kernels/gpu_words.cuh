@@ -60,6 +60,23 @@ KERNEL_INLINE double fast_reciprocal(double value) {
   return guess + guess * (error + error * error);
 }
 
+// exp(i angle). The angle is reduced in fp64, because sincosf() has a long branch for large angles, which a kernel
+// would repeat for each point of its butterflies.
+KERNEL_INLINE Complex<float> unit_at(float angle) {
+  constexpr double kHalfTurnsPerRadian = 0.31830988618379067154;
+  constexpr double kRoundsToEven = 0x3p52;
+  const double half_turns = angle * kHalfTurnsPerRadian;
+  Complex<float> unit{};
+  sincospif(static_cast<float>(half_turns - (half_turns + kRoundsToEven - kRoundsToEven)), &unit.im, &unit.re);
+  return unit;
+}
+
+KERNEL_INLINE Complex<double> unit_at(double angle) {
+  Complex<double> unit{};
+  sincos(angle, &unit.im, &unit.re);
+  return unit;
+}
+
 using RecipeReal = decltype(real_of_size(Constant<kRecipe.real_bytes>{}));
 
 }  // namespace fleetfft::kernels

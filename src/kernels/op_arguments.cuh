@@ -16,12 +16,13 @@ struct FormulaArguments {
   Offset stored_origin = 0;                    // the offset in a stored array at which global index 0 would lie
   Offset stored_strides[1 + kSpaceAxes] = {};  // the field first, then the axes
   double* results = nullptr;                   // receives mode 0 of each field, or the copies of the sums
-  const double* squared_edges = nullptr;       // the `shells` + 1 edges of the shells, as values of |k|^2
+  const double* squared_edges = nullptr;       // the shells' edges as values of |k|^2, between a -1 and a NaN
   int periods[kSpaceAxes] = {};  // the axis's length if its upper half has negative wavenumbers, or else 0
   int nyquist = 0;               // the index on the halved axis, besides 0, that has no mirror image
   unsigned shells = 0;
   unsigned mu_bins = 1;  // in each shell
-  unsigned copies = 1;   // of each shell's sums; a power of two
+  unsigned copies = 1;   // of the shells' totals; a power of two
+  int counts_modes = 1;  // the shells' sums that do not depend on the data are wanted too
 };
 
 // Row k of a tridiagonal system, in pairs that one load each brings.

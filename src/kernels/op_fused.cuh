@@ -22,6 +22,8 @@ struct FusedOp : OpEvaluator<First> {
   KERNEL_INLINE void run() const {
     RECIPE_IF (op_recipe.solves()) {
       solve_lines();
+    } else RECIPE_IF (op_recipe.sums_shells()) {
+      sum_shells();
     } else RECIPE_IF (RECIPE_OF(First, first).operation != Operation::copy) {
       first.run();
       this->block_barrier();
@@ -66,6 +68,11 @@ struct FusedOp : OpEvaluator<First> {
   // Applies the op to inputs in global memory. If `only` names one output, the compiler drops the loads that this
   // output does not need. The neighbouring tiles, which compute the other outputs, find their inputs in L2.
   KERNEL_INLINE void apply_from_memory(int only) const {
+    load_inputs();
+    apply_to_all([](int /*line*/, int /*point*/, Value* /*loaded*/) {}, only);
+  }
+
+  KERNEL_INLINE void load_inputs() const {
     each_line([&](int line, auto each_point) {
       UNROLL
       for (int field = 0; field < op_recipe.inputs; ++field) {
@@ -73,20 +80,78 @@ struct FusedOp : OpEvaluator<First> {
         each_point([&](int base, int step, Value* in) { in[field] = first.load(from, base, step); });
       }
     });
-    apply_to_all([](int /*line*/, int /*point*/, Value* /*loaded*/) {}, only);
+  }
+
+  // Brings the tile's inputs to shared memory, where `lead` spare values come before each line's first point.
+  KERNEL_INLINE void fill_tile(int lead) const {
+    RECIPE_IF (RECIPE_OF(First, first).operation != Operation::copy) {
+      first.run();
+    } else {
+      load_inputs();
+      each_line([&](int line, auto each_point) {
+        each_point([&](int base, int step, const Value* in) {
+          UNROLL
+          for (int field = 0; field < op_recipe.inputs; ++field)
+            shared_value(field, line, lead + base + step - first.tile.first_point) = in[field];
+        });
+      });
+    }
+    this->block_barrier();
+  }
+
+  KERNEL_INLINE void sum_shells() const {
+    const int last = op_recipe.count - 1;
+    const ShellSummation<First> summation{op_recipe.formulas[last], this->op_arguments.formulas[last]};
+    auto* const on_chip =
+        reinterpret_cast<double*>(this->shared + op_recipe.tile_bytes(sizeof(Value) / 2) / sizeof(Value));
+    const int threads = op_recipe.binning.threads_per_line * op_recipe.binning.lines_per_block;
+    const auto each_chip_sum = [&](auto body) {
+      first.each_thread(threads, [&](unsigned thread, Value* /*none*/) {
+        for (int index = thread; index < op_recipe.chip_sums; index += threads) body(index);
+      });
+    };
+    each_chip_sum([&](int index) { on_chip[index] = 0; });
+    fill_tile(0);
+    first.distribute_lines(op_recipe.binning, op_recipe.lines, op_recipe.binning.threads_per_line, 0,
+                           [&](int line, auto each_item) {
+                             if (!first.exists(line)) return;
+                             each_item([&](int stretch, int /*step*/, Value* /*none*/) {
+                               bin_stretch(line, stretch, op_recipe.chip_sums != 0 ? on_chip : nullptr);
+                             });
+                           });
+    if (op_recipe.chip_sums != 0) this->block_barrier();
+    each_chip_sum([&](int index) { summation.hand_in(on_chip, index); });
+  }
+
+  // Where a line has both signs of a wavenumber, each point is followed by its opposite, which is in the same shell.
+  // The stretches have an odd length, so that they start in different banks.
+  KERNEL_INLINE void bin_stretch(int line, int stretch, double* on_chip) const {
+    const int length = op_recipe.length;
+    const bool folds =
+        op_recipe.points == length && op_recipe.formulas[op_recipe.count - 1].halved_axis != op_recipe.axis;
+    const int start = first.tile.first_point;
+    const int left = folds ? length / 2 + 1 : length - start;
+    const int items = op_recipe.points < left ? op_recipe.points : left;
+    const int share = divide_up(folds ? left : op_recipe.points, op_recipe.binning.threads_per_line) | 1;
+    auto op_line = this->line_numbered(first.number_of(line));
+    op_line.sums.shell.on_chip = on_chip;
+    const auto take = [&](int point) {
+      Value in[kMaxFields];
+      Value out[kMaxFields];
+      take_from_shared(line, point, in);
+      this->apply(op_line, start + point, 0, in, out);
+    };
+    for (int point = stretch * share; point < (stretch + 1) * share && point < items; ++point) {
+      take(point);
+      if (folds && point != 0 && 2 * point != length) take(length - point);
+    }
+    this->add_up(op_line);
   }
 
   KERNEL_INLINE void solve_lines() const {
     const int start = first.tile.first_point;
     const LineSolver<First, Sweep<First>> solver{*this, first, start};
-    each_line([&](int line, auto each_point) {
-      const Line from = first.template find<kIn>(line);
-      each_point([&](int base, int step, Value* in) { *in = first.load(from, base, step); });
-    });
-    each_line([&](int line, auto each_point) {
-      each_point([&](int base, int step, const Value* in) { solver.value(line, base + step - start) = *in; });
-    });
-    this->block_barrier();
+    fill_tile(1);
     solver.solve();
     if (op_recipe.solve.role == SolveRole::condense) return;
     each_line([&](int line, auto each_point) {

@@ -58,8 +58,9 @@ struct OpTerm {
   } weight{};  // the bits of a double, since a recipe may hold only 4-byte members
 };
 
-// The sums of one shell, in their order. The last three are kept only with a line of sight.
-enum ShellSum : int { kModes, kWavenumbers, kRealPower, kImaginaryPower, kMu, kQuadrupole, kHexadecapole, kShellSums };
+// The sums of one shell, in their order. The last three are kept only with a line of sight. Those of the power follow
+// each other, and the rest do not depend on the data.
+enum ShellSum : int { kModes, kWavenumbers, kRealPower, kImaginaryPower, kQuadrupole, kHexadecapole, kMu, kShellSums };
 
 // What one step of an operator computes.
 struct FormulaRecipe {
@@ -88,7 +89,12 @@ struct FormulaRecipe {
   int table_starts[kMaxTables] = {};  // of user code's tables, in FormulaArguments::user_tables
 
   constexpr bool joins_fields() const { return inputs > 1 || outputs > 1; }
-  constexpr int sums_per_shell() const { return line_of_sight == kNoAxis ? kMu : kShellSums; }
+  constexpr int sums_per_shell() const { return line_of_sight == kNoAxis ? kQuadrupole : kShellSums; }
+  // A mode and its mirror image are conjugates, so on a halved axis the imaginary parts cancel and are not summed.
+  constexpr bool has_imaginary_power() const { return (reads_stored != 0 || on_field != 0) && halved_axis == kNoAxis; }
+  constexpr int power_sums() const {
+    return line_of_sight != kNoAxis ? kMu - kRealPower : has_imaginary_power() ? 2 : 1;
+  }
 };
 
 // What one launch of a tridiagonal solve does. A line that is cut into parts takes the last three in turn, with an
@@ -116,23 +122,28 @@ struct OpRecipe {
   int axis = 0;             // the axis along which the lines run
   int real = 0;             // the values are real
   int pair_axis = kNoAxis;  // the two parts of a complex value are two reals, neighbours along this axis
+  int point_step = 1;       // above 1, each line is one factor of a split axis, and has every so many of its modes
   int length = 0;           // values per line
   int points = 0;           // values per line in one tile; below `length` if lines are taken in chunks
   int lines = 0;            // lines per field in one tile
   int pitch = 0;            // values from one line to the next in shared memory
   ThreadMapping mapping{};
   SolveRecipe solve{};
+  ThreadMapping binning{};  // for shell sums: of the threads that each take a stretch of a line
+  int chip_sums = 0;        // for shell sums: the doubles after the tile, if a block has totals of its own there
 
   constexpr bool joins_fields() const { return inputs > 1 || outputs > 1; }
   constexpr bool solves() const { return formulas[0].form == OpForm::tridiagonal; }
   constexpr bool sums_fields() const { return formulas[0].form == OpForm::power; }
+  constexpr bool sums_shells() const { return count != 0 && formulas[count - 1].form == OpForm::shells; }
   constexpr int points_per_thread() const {
     return larger(mapping.rounds(lines, points) * inputs, solve.segment_points);
   }
 
-  // These three are for a solve.
+  constexpr int tile_bytes(int real_bytes) const { return round_up(inputs * lines * pitch * 2 * real_bytes, 16); }
+
+  // These two are for a solve.
   constexpr int segments() const { return divide_up(points, solve.segment_points); }
-  constexpr int tile_bytes(int real_bytes) const { return round_up(lines * pitch * 2 * real_bytes, 16); }
   constexpr int solve_bytes(int real_bytes) const {
     return tile_bytes(real_bytes) + lines * (segments() * kLinkBytes + kLineSumsBytes);
   }

@@ -12,7 +12,7 @@ struct OpLine {
   Place<T> places[kMaxFormulas][2];  // the second of each is used only with OpRecipe::pair_axis
   const void* tables[kMaxFormulas];  // of the axis along which the line runs
   int begin;                         // the global index of the line's first point
-  double sums[kMaxSums];             // what user code has added at this thread's points of the line
+  LineSums sums;
 };
 
 // A parameter `auto formula` numbers one of the op's formulas. It is a compile-time constant on the GPU.
@@ -23,16 +23,19 @@ struct OpEvaluator : Formulas<Block> {
   using typename Formulas<Block>::T;
   using typename Formulas<Block>::Value;
 
-  // Lines are numbered in C order: by field, then by the two other axes.
+  // Lines are numbered in C order: by field, then by the two other axes. A split axis has the other factor's loop in
+  // its own place.
   KERNEL_INLINE OpLine<T> line_numbered(unsigned number) const {
     int counts[kSpaceAxes];
+    int begin = op_arguments.begins[1 + op_recipe.axis];
     UNROLL
     for (int loop = kSpaceAxes - 1; loop >= 0; --loop) {
+      if (loop == op_recipe.axis) begin += number % op_recipe.point_step, number /= op_recipe.point_step;
       const unsigned rest = loop == 0 ? 0 : op_arguments.counts[loop].quotient(number);
       counts[loop] = static_cast<int>(number - rest * op_arguments.counts[loop].value);
       number = rest;
     }
-    OpLine<T> line{{}, {}, op_arguments.begins[1 + op_recipe.axis], {}};
+    OpLine<T> line{{}, {}, begin, {}};
     UNROLL
     for (int formula = 0; formula < op_recipe.count; ++formula) {
       const FormulaArguments& arguments = op_arguments.formulas[formula];
@@ -67,31 +70,35 @@ struct OpEvaluator : Formulas<Block> {
 
   KERNEL_INLINE void apply_one(auto formula, OpLine<T>& line, int base, int step, const Value* in, Value* out) const {
     const FormulaRecipe& own = op_recipe.formulas[formula];
-    double* const sums = line.sums + own.first_sum;
     UNROLL
     for (int part = 0; part < parts(); ++part) {
       Place<T> place = line.places[formula][part];
-      const int width = op_recipe.pair_axis == op_recipe.axis ? 2 : 1;
+      const bool is_paired = op_recipe.pair_axis == op_recipe.axis;
+      const int width = is_paired ? 2 : op_recipe.point_step;
       take_axis(formula, place, op_recipe.axis, line.tables[formula], line.begin + base * width,
-                step * width + (width - 1) * part);
+                step * width + (is_paired ? part : 0));
       UNROLL
       for (int field = 0; field < own.repeats; ++field) {
-        op_recipe.real == 0 ? evaluate(formula, place, sums, in + field, out + field)
-                            : evaluate_part(formula, place, part, sums, in + field, out + field);
+        op_recipe.real == 0 ? evaluate(formula, place, line.sums, in + field, out + field)
+                            : evaluate_part(formula, place, part, line.sums, in + field, out + field);
         ++place.field;
         place.stored += op_arguments.formulas[formula].stored_strides[0];
       }
     }
   }
 
-  // Adds user code's sums to the totals, after a thread's last point of the line.
-  KERNEL_INLINE void add_up(const OpLine<T>& line) const {
+  // Adds a thread's sums to the totals, after its last point of the line.
+  KERNEL_INLINE void add_up(OpLine<T>& line) const {
     UNROLL
     for (int formula = 0; formula < op_recipe.count; ++formula) {
       const FormulaRecipe& own = op_recipe.formulas[formula];
+      if (own.form == OpForm::shells)
+        ShellSummation<Block>{own, op_arguments.formulas[formula]}.end(line.sums.shell, true);
       if (own.sums == 0) continue;
       double* const totals = op_arguments.formulas[formula].results + Block::copy_among(kSumCopies) * kMaxSums;
-      Block::accumulate(totals + own.first_sum, line.sums + own.first_sum, own.sums);
+      UNROLL
+      for (int sum = own.first_sum; sum < own.first_sum + own.sums; ++sum)
+        Block::accumulate(totals + sum, line.sums.of_user_code[sum], true);
     }
   }
 
@@ -140,7 +147,7 @@ struct OpEvaluator : Formulas<Block> {
   }
 
   // Real values may come in pairs as the parts of complex ones, so the formula is applied to one part.
-  KERNEL_INLINE void evaluate_part(auto formula, const Place<T>& place, int part, double* sums, const Value* in,
+  KERNEL_INLINE void evaluate_part(auto formula, const Place<T>& place, int part, LineSums& sums, const Value* in,
                                    Value* out) const {
     const FormulaRecipe& own = op_recipe.formulas[formula];
     Value reals[kMaxFields];
@@ -153,7 +160,7 @@ struct OpEvaluator : Formulas<Block> {
       out[field] = part == 0 ? Value{results[field].re, 0} : Value{out[field].re, results[field].re};
   }
 
-  KERNEL_INLINE void evaluate(auto formula, const Place<T>& place, double* sums, const Value* in, Value* out) const {
+  KERNEL_INLINE void evaluate(auto formula, const Place<T>& place, LineSums& sums, const Value* in, Value* out) const {
     const FormulaRecipe& own = op_recipe.formulas[formula];
     const double* scales = op_arguments.formulas[formula].scales;
     Value scaled[kMaxFields];

@@ -105,6 +105,8 @@ struct MapRecipe {
   int swaps = 0;     // swaps real and imaginary parts, which makes the DFT an inverse one
   int chirps = 0;    // multiplies by Bluestein's chirp at the position
   int twiddled = 0;  // multiplies by the twiddle between two factors of a four-step split
+  // The pass's pointwise op acts on the values in registers, straight after their load or before their store
+  int applies_op = 0;
 
   constexpr bool uses_shared() const { return staged != 0 || in_shared != 0; }
   constexpr bool goes_straight_to_lists() const { return listed != 0 && staged == 0; }
@@ -133,6 +135,7 @@ struct SweepRecipe {
   int skew_grain = 0;   // with padded rows: if not 0, a row's lines start at a multiple of this in memory; see RowSkew
   int loops = 0;        // how many nested loops enumerate the lines
 
+  int hermitian = 0;     // the line is real and of odd length, and takes half the butterflies; see real_stages.cuh
   int tensor_cores = 0;  // the butterflies run on tensor cores; see tensor_stages.cuh
   int stages = 0;  // radix stages; with two DFTs it counts both, and the second has the first's radices in reverse
   int radices[kMaxStages] = {};
@@ -146,6 +149,7 @@ struct SweepRecipe {
   ThreadMapping mapping{};   // of the radix stages that neither load nor store
   MapRecipe maps[2] = {};    // the load map and the store map, by Side
 
+  constexpr bool has_op() const { return (applies_op | maps[kIn].applies_op | maps[kOut].applies_op) != 0; }
   constexpr int stages_per_dft() const { return operation == Operation::convolve ? stages / 2 : stages; }
   constexpr int first_stage_with(int stage) const { return stage < stages_per_dft() ? 0 : stages_per_dft(); }
 
@@ -154,6 +158,11 @@ struct SweepRecipe {
     int product = 1;
     for (int earlier = first_stage_with(stage); earlier < stage; ++earlier) product *= radices[earlier];
     return product;
+  }
+
+  constexpr int butterflies(int stage) const {
+    const int done = done_before(stage);
+    return points / radices[stage] / done * (hermitian != 0 ? done / 2 + 1 : done);
   }
 
   // The twiddles of all radix stages lie in one table, and this is where those of `stage` begin. From there, w^(r k) is
@@ -225,8 +234,9 @@ struct SweepRecipe {
       most = larger(most, maps[side].staged * rounds(maps[side].mapping, tile_items(side)) * prepost_width(side));
     }
     for (int stage = 0; stage < stages; ++stage) {
+      const int turn = hermitian != 0 && maps[kIn].swaps != 0 ? stages - 1 - stage : stage;
       const int width = radices[stage] / threads_per_butterfly();
-      most = larger(most, rounds(stage_mapping(stage), points / width) * width);
+      most = larger(most, rounds(stage_mapping(turn), butterflies(stage) * threads_per_butterfly()) * width);
     }
     return most;
   }
@@ -252,7 +262,7 @@ struct PassRecipe {
   int paced = 0;            // the stores to peers wait for an emulated link
   int has_idle_groups = 0;  // in an L2-fused pass: a call may have fewer lines than the groups have room for
   SweepRecipe sweeps[2];
-  OpRecipe op{};  // applied between two sweeps, or between the two DFTs of a sweep that convolves
+  OpRecipe op{};  // applied between two sweeps, or in the registers of one
 
   constexpr int sweep_count() const { return kind == PassKind::single || kind == PassKind::cufft ? 1 : 2; }
 
@@ -270,6 +280,7 @@ struct PassRecipe {
 
   constexpr int shared_bytes() const {
     if (op.solve.segment_points != 0) return op.solve_bytes(real_bytes);
+    if (op.sums_shells()) return op.tile_bytes(real_bytes) + op.chip_sums * 8;
     const int tile_values = larger(sweeps[0].lines * sweeps[0].pitch, sweeps[1].lines * sweeps[1].pitch);
     return larger(tile_values, cluster_values) * 2 * real_bytes;
   }

@@ -87,16 +87,38 @@ struct RadixStages : Maps<Block> {
     }
   }
 
-  KERNEL_INLINE void apply_op_in_registers(int line, int j, int span, int radix, Value* v) const {
+  // Within an inverse DFT the values have their parts swapped, which the op must not see.
+  KERNEL_INLINE void apply_op_in_registers(int line, int j, int span, int radix, Value* v, bool come_swapped,
+                                           bool go_swapped) const {
     const OpEvaluator<Block> evaluator{{*this}};
     auto op_line = evaluator.line_numbered(this->number_of(line));
     UNROLL
     for (int r = 0; r < radix; ++r) {
+      const Value in = come_swapped ? swapped(v[r]) : v[r];
       Value out[kMaxFields];
-      evaluator.apply(op_line, j, r * span, v + r, out);
-      v[r] = swapped(out[0]);
+      out[0] = in;
+      evaluator.apply(op_line, j, r * span, &in, out);
+      v[r] = go_swapped ? swapped(out[0]) : out[0];
     }
     if (this->exists(line)) evaluator.add_up(op_line);
+  }
+
+  KERNEL_INLINE void act_between_dfts(int line, int j, int span, int radix, Value* v) const {
+    RECIPE_IF (recipe.applies_op == 0)
+      multiply_by_filter(line, j, span, radix, v);
+    else
+      apply_op_in_registers(line, j, span, radix, v, recipe.maps[kIn].swaps != 0, recipe.maps[kIn].swaps == 0);
+  }
+
+  // Comes between a stage's reads and its butterflies, and waits if their results would overwrite what other threads
+  // may still be reading. A stage that `passes_on` its results does so through shared memory.
+  KERNEL_INLINE void await_room(bool loads, bool stores, bool passes_on) const {
+    const bool shared_was_read = !loads || recipe.maps[kIn].uses_shared();
+    if (stores && recipe.maps[kOut].in_shared != 0 && recipe.maps[kOut].staged == 0) {
+      this->await_readers(shared_was_read);
+    } else if (shared_was_read && (passes_on || (stores && recipe.maps[kOut].staged != 0))) {
+      loads&& recipe.maps[kIn].staged == 0 ? this->await_shared_readers() : this->barrier();
+    }
   }
 
   // Runs all radix stages. read(line, j, span, radix, v) must fetch point j + r * span into v[r] for each r, and
@@ -125,12 +147,7 @@ struct RadixStages : Maps<Block> {
           }
         });
       }
-      const bool shared_was_read = !loads || recipe.maps[kIn].uses_shared();
-      if (stores && recipe.maps[kOut].in_shared != 0 && recipe.maps[kOut].staged == 0) {
-        this->await_readers(shared_was_read);
-      } else if (shared_was_read && (!last || (stores && recipe.maps[kOut].staged != 0))) {
-        loads&& recipe.maps[kIn].staged == 0 ? this->await_shared_readers() : this->barrier();
-      }
+      await_room(loads, stores, !last);
       distribute(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
         const unsigned k = last ? j : static_cast<unsigned>(j) % done;
         // These twiddles are not applied with the loads, or the cluster barrier would have to wait for all the loads.
@@ -141,10 +158,7 @@ struct RadixStages : Maps<Block> {
         RECIPE_IF (stores) {
           write(line, j, span, radix, v);
         } else RECIPE_IF (last) {
-          RECIPE_IF (recipe.applies_op == 0)
-            multiply_by_filter(line, j, span, radix, v);
-          else
-            apply_op_in_registers(line, j, span, radix, v);
+          act_between_dfts(line, j, span, radix, v);
         } else {
           Value* to = shared_line(line) + recipe.padded(stage, (j - k) * radix + k);
           UNROLL

@@ -20,8 +20,12 @@ struct Sweep : TensorCoreStages<Block> {
       const auto store_points = [&](int line, int j, int span, int radix, Value* v) { write(line, j, span, radix, v); };
       RECIPE_IF (recipe.tensor_cores != 0)
         this->transform_on_tensor_cores(load_points, store_points);
-      else
+      else RECIPE_IF (recipe.hermitian == 0)
         this->transform(load_points, store_points);
+      else RECIPE_IF (recipe.maps[kIn].swaps == 0)
+        this->transform_real_forward(load_points, store_points);
+      else
+        this->transform_real_inverse(load_points, store_points);
       RECIPE_IF (recipe.maps[kOut].staged != 0) stage_out();
     }
   }
@@ -121,6 +125,7 @@ struct Sweep : TensorCoreStages<Block> {
       else
         v[r] = is_staged_point<kIn>(j, r * span) ? as_stored<kIn>((this->shared_line(line) + j)[r * span]) : Value{};
     }
+    RECIPE_IF (recipe.maps[kIn].applies_op != 0) this->apply_op_in_registers(line, j, span, radix, v, false, false);
     UNROLL
     for (int r = 0; r < radix; ++r) {
       RECIPE_IF (recipe.maps[kIn].staged == 0) v[r] = this->with_mirror_image(from, j, r * span, v[r]);
@@ -136,6 +141,8 @@ struct Sweep : TensorCoreStages<Block> {
     RECIPE_IF (recipe.maps[kOut].twiddled != 0 && recipe.layers != 0) this->twiddle_in_cluster(to, j, span, radix, v);
     UNROLL
     for (int r = 0; r < radix; ++r) v[r] = chirped<kOut>(to, j, r * span, v[r]);
+    RECIPE_IF (recipe.maps[kOut].applies_op != 0)
+      this->apply_op_in_registers(line, j, span, radix, v, recipe.maps[kOut].swaps != 0, recipe.maps[kOut].swaps != 0);
     if (move_if_listed<kOut>(to, j, span, radix, v)) return;
     UNROLL
     for (int r = 0; r < radix; ++r) {

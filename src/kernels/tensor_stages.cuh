@@ -4,7 +4,7 @@
 // mma.m16n8k16 lays out a row of its left operand and of its result, if real and imaginary parts alternate.
 #pragma once
 
-#include "stages.cuh"
+#include "real_stages.cuh"
 
 namespace fleetfft::kernels {
 
@@ -14,9 +14,9 @@ inline constexpr int kMatrixEntries = 4 * 32 * 4;
 constexpr int matrix_entry(int i, int lane, int o) { return (i * 32 + lane) * 4 + o; }
 
 template <class Block>
-struct TensorCoreStages : RadixStages<Block> {
-  using RadixStages<Block>::recipe;
-  using typename RadixStages<Block>::Value;
+struct TensorCoreStages : RealStages<Block> {
+  using RealStages<Block>::recipe;
+  using typename RealStages<Block>::Value;
 
   // Where a point lies in shared memory. The swizzle puts the four threads of a butterfly in different banks, whichever
   // digit of the index distinguishes their points.

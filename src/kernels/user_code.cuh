@@ -40,7 +40,10 @@ class Number {
   friend KERNEL_INLINE T norm(Number a) { return a.re_ * a.re_ + a.im_ * a.im_; }
   friend KERNEL_INLINE T abs(Number a) { return ::hypot(a.re_, a.im_); }
   friend KERNEL_INLINE T arg(Number a) { return ::atan2(a.im_, a.re_); }
-  friend KERNEL_INLINE Number exp(Number a) { return Number(::cos(a.im_), ::sin(a.im_)) * ::exp(a.re_); }
+  friend KERNEL_INLINE Number exp(Number a) {
+    const kernels::Complex<T> unit = kernels::unit_at(a.im_);
+    return Number(unit.re, unit.im) * (a.re_ == 0 ? 1 : ::exp(a.re_));  // a pure phase needs no exponential
+  }
 
  private:
   T re_;

@@ -7,6 +7,7 @@
 #include "plan/request/wavenumbers.hpp"
 #include "runtime/checks.hpp"
 #include "solvers/free_space.hpp"
+#include "solvers/poisson_steps.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -136,6 +137,12 @@ class Equation {
 };
 
 }  // namespace
+
+std::optional<PoissonSteps> poisson_steps(const Shape& shape, const PoissonOptions& poisson, const Options& options) {
+  const Equation equation(shape, poisson, options);
+  if (equation.has_free_axes()) return {};
+  return PoissonSteps{equation.steps(), equation.options()};
+}
 
 Operator make_poisson(Ranks ranks, const Shape& shape, Domain domain, Precision precision,
                       const PoissonOptions& poisson, const Options& options) {

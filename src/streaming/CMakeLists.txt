@@ -1,6 +1,8 @@
 add_library(fleetfft_streaming STATIC
+  context.cpp
   host_array.cpp
   layout_axes.cpp
+  mode_pass.cpp
   pieces.cpp
   slab_pass.cpp
   staging.cpp

@@ -31,15 +31,6 @@ HostArray::HostArray(const Communicator& world, const Layout& layout, ElementTyp
   world.agree([&] { buffer_ = Buffer(make_host_device(), elements * element.bytes()); });
 }
 
-void HostArray::apply(Operator& steps) {
-  const OperatorDescription& layouts = steps.description();
-  rearrange(layouts.input);
-  if (layouts.input == layouts.output) return steps(data(), data());
-  HostArray result(*world_, layouts.output, element_);
-  steps(data(), result.data());
-  *this = std::move(result);
-}
-
 void HostArray::copy_out(const Box& piece, void* dense) const {
   const Region all = region().as(unfolded(layout_));
   strided_copy(dense, dense_strides(extents_of(piece)), all.address_of(piece), strides_of(all.layout),
@@ -72,13 +63,25 @@ void HostArray::store(const Region& slab) {
   });
 }
 
-// A plan's redistribution would also buffer everything sent and received. This buffers only one piece of each.
+void HostArray::clear() { std::fill_n(static_cast<char*>(data()), buffer_.bytes(), 0); }
+
 void HostArray::rearrange(const Layout& wanted) {
+  if (world_->reduce_all(lie_alike(unfolded(layout_), unfolded(wanted)) ? 1 : 0, MPI_MIN) != 0) return;
+  HostArray moved(*world_, wanted, element_);
+  moved.take(*this);
+  *this = std::move(moved);
+}
+
+// A plan's redistribution would also buffer everything sent and received. This buffers only one piece of each.
+void HostArray::take(const HostArray& source, const Extents& shift) {
   const Communicator& world = *world_;
-  if (world.reduce_all(lie_alike(unfolded(layout_), unfolded(wanted)) ? 1 : 0, MPI_MIN) != 0) return;
-  HostArray moved(world, wanted, element_);
-  const std::vector<Box> before = world.gather_values(unfolded(layout_).box);
-  const std::vector<Box> after = world.gather_values(unfolded(wanted).box);
+  const auto shifted = [&](Box box, Index sign) {
+    for (int axis = 0; axis < kMaxAxes; ++axis)
+      box[axis] = {box[axis].begin + sign * shift[axis], box[axis].end + sign * shift[axis]};
+    return box;
+  };
+  const std::vector<Box> before = world.gather_values(shifted(unfolded(source.layout_).box, 1));
+  const std::vector<Box> after = world.gather_values(unfolded(layout_).box);
   std::vector<char> sent(std::max(Pieces::usual_bytes(), element_.bytes()));
   std::vector<char> received(sent.size());
   for (int distance = 0; distance < world.size(); ++distance) {
@@ -89,16 +92,15 @@ void HostArray::rearrange(const Layout& wanted) {
     for (Index index = 0; index < std::max(outgoing.count(), incoming.count()); ++index) {
       const bool sends = index < outgoing.count();
       const bool receives = index < incoming.count();
-      if (sends) copy_out(outgoing[index], sent.data());
+      if (sends) source.copy_out(shifted(outgoing[index], -1), sent.data());
       const auto sent_bytes = static_cast<int>(sends ? outgoing[index].points() * element_.bytes() : 0);
       check_mpi(MPI_Sendrecv(sent.data(), sent_bytes, MPI_BYTE, sends ? to : MPI_PROC_NULL, 0, received.data(),
                              static_cast<int>(received.size()), MPI_BYTE, receives ? from : MPI_PROC_NULL, 0,
                              world.handle(), MPI_STATUS_IGNORE),
                 "MPI_Sendrecv");
-      if (receives) moved.copy_in(incoming[index], received.data());
+      if (receives) copy_in(incoming[index], received.data());
     }
   }
-  *this = std::move(moved);
 }
 
 }  // namespace fleetfft

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fleetfft/operator.hpp"
+#include "geometry/box.hpp"
 #include "streaming/staging.hpp"
 #include "transport/communicator.hpp"
 
@@ -23,8 +23,9 @@ class HostArray {
 
   // Collective. Redistributes the points among the ranks, unless they already have the wanted layout.
   void rearrange(const Layout& wanted);
-  // Collective. Replaces the array with the result of an operator on the host back end.
-  void apply(Operator& steps);
+  // Collective. Copies the points of all ranks' `source` that lie in this array's box, once they are moved by `shift`.
+  void take(const HostArray& source, const Extents& shift = {});
+  void clear();
 
  private:
   void copy_out(const Box& piece, void* dense) const;

@@ -14,22 +14,6 @@ namespace {
 // Copies reach their full speed well below this size.
 constexpr std::size_t kLargestUsefulSlab = std::size_t{1} << 30;
 
-// The options of a slab's plan, which runs on one rank within that rank's share of the device.
-Options for_one_rank(Options options, const StreamingContext& context) {
-  const Placement& placement = context.placement;
-  const std::size_t room = placement.device->free_bytes() / placement.sharers / 10 * 9;
-  options.memory_limit = context.memory_limit == 0 ? room : std::min(room, context.memory_limit);
-  options.backend = placement.backend();
-  options.device = placement.device->ordinal();
-  options.decomposition = Decomposition::automatic;
-  options.grid = {};
-  options.transport = options.row_transport = Transport::automatic;
-  options.tuning_file.clear();
-  options.in_place = false;
-  options.overwrite_input = true;
-  return options;
-}
-
 struct SlabPlan {
   SlabPlan(Shape slab_shape, ElementType element, const Options& options)
       : shape(std::move(slab_shape)),
@@ -47,7 +31,7 @@ struct SlabPlan {
 
 SlabPass::SlabPass(StreamingContext& context, const Shape& shape, ElementType element, Options options)
     : context_(context),
-      options_(for_one_rank(std::move(options), context)),
+      options_(context.on_own_device(std::move(options))),
       field_{shape, element, {}},
       spectrum_(field_) {
   Shape line_counts = shape;

@@ -1,24 +1,9 @@
 // One pass of a streamed transform: each rank moves its lines through the device, a slab at a time.
 #pragma once
 
-#include "runtime/placement.hpp"
-#include "streaming/pieces.hpp"
-#include "streaming/staging.hpp"
+#include "streaming/context.hpp"
 
 namespace fleetfft {
-
-// What the streamed transforms of one job share. It must outlive them.
-struct StreamingContext {
-  const Communicator& world;
-  Placement placement;
-  std::size_t memory_limit = 0;  // bytes of device memory per rank; 0 leaves only the device's own limit
-  ProgressReport report{};       // optional; it follows the second pass, whose slabs the caller never sees
-  Staging staging{placement.device};
-};
-
-// Loads a slab onto the device, or stores it from there. Every rank calls it equally often, so it may be collective,
-// and the slab may be empty. It must throw on all ranks or on none.
-using SlabTransfer = std::function<void(const Region& slab)>;
 
 // The field or the spectrum of a transform: its global shape, and the layout of this rank's part in host memory.
 struct TransformSide {

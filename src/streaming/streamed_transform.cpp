@@ -3,32 +3,39 @@
 #include <algorithm>
 
 #include "plan/request/problem.hpp"
-#include "support/fail.hpp"
-#include "support/names.hpp"
 
 namespace fleetfft {
 namespace {
+
+bool is_idle(const Options& options, std::size_t entry) {
+  return !options.kinds.empty() && options.kinds[entry] == Kind::none;
+}
 
 // Chooses the longest axis, which lets the first pass use the thinnest slabs. It is never the halved axis, which must
 // be transformed first. It is the array's last axis only if there is no other, since the first pass's slabs would then
 // have short rows.
 std::optional<int> axis_for_second_pass(const Shape& shape, Domain domain, const Options& options) {
   std::vector<int> axes = checked_axes(shape, options.axes);
-  if (axes.size() == 1) return std::nullopt;
-  for (std::size_t entry = axes.size(); domain == Domain::real && entry-- > 0;) {
-    if (!options.kinds.empty() && options.kinds[entry] != Kind::dft) continue;
-    axes.erase(axes.begin() + static_cast<std::ptrdiff_t>(entry));
-    break;
+  bool awaits_halved_axis = domain == Domain::real;
+  int transformed = 0;
+  for (std::size_t entry = axes.size(); entry-- > 0;) {
+    const bool is_halved = awaits_halved_axis && (options.kinds.empty() || options.kinds[entry] == Kind::dft);
+    if (is_halved) awaits_halved_axis = false;
+    if (!is_idle(options, entry)) ++transformed;
+    if (is_halved || is_idle(options, entry)) axes.erase(axes.begin() + static_cast<std::ptrdiff_t>(entry));
   }
+  if (transformed < 2) return std::nullopt;
   const auto merit = [&](int axis) { return axis + 1 == std::ssize(shape) ? 0 : shape[axis]; };
   return *std::max_element(axes.begin(), axes.end(), [&](int a, int b) { return merit(a) < merit(b); });
 }
 
-// The options of one pass: the per-axis lists keep only the entry of `second_axis`, or only the other entries.
+// The options of one pass: the per-axis lists keep only the entry of `second_axis`, or only the others that are
+// transformed.
 Options for_pass(const Shape& shape, Options options, std::optional<int> second_axis, bool is_second) {
   options.axes = checked_axes(shape, options.axes);
   for (auto entry = std::ssize(options.axes); entry-- > 0;) {
-    if ((options.axes[entry] == second_axis) == is_second) continue;
+    const bool is_needless = is_idle(options, entry) && options.axes.size() > 1;
+    if ((options.axes[entry] == second_axis) == is_second && !is_needless) continue;
     const auto drop = [entry](auto&... lists) {
       ((lists.empty() ? lists.end() : lists.erase(lists.begin() + entry)), ...);
     };
@@ -47,25 +54,8 @@ StreamedTransform::StreamedTransform(StreamingContext& context, const Shape& sha
   if (second_axis_)
     second_.emplace(context, first_.spectrum().shape, first_.spectrum().element,
                     for_pass(shape, options, second_axis_, true));
-  require_host_memory();
-}
-
-void StreamedTransform::require_host_memory() const {
-  const bool is_copied = second_ && (context_.world.size() > 1 || second_->field().shape != spectrum().shape);
-  const double needed = std::max(first_.spectrum().bytes(), spectrum().bytes()) * (is_copied ? 2 : 1);
-  const Placement host = place(context_.world, {.backend = Backend::host});
-  context_.world.agree([&] {
-    const double available = static_cast<double>(host.device->free_bytes()) / host.sharers;
-    if (needed > available)
-      fail(Status::out_of_memory, "that needs {} per rank, and {} is available to each", name_of_bytes(needed),
-           name_of_bytes(available));
-  });
-}
-
-std::string StreamedTransform::summary() const {
-  const int ranks = context_.world.size();
-  return fmt::format("{}, streamed from host memory on {} rank{}", context_.placement.summary(), ranks,
-                     ranks == 1 ? "" : "s");
+  const bool is_copied = second_ && (context.world.size() > 1 || second_->field().shape != spectrum().shape);
+  context.require_host_memory(std::max(first_.spectrum().bytes(), spectrum().bytes()) * (is_copied ? 2 : 1));
 }
 
 HostArray StreamedTransform::first_pass_forward(const SlabTransfer& read) const {

@@ -19,19 +19,17 @@ class StreamedTransform {
   const TransformSide& spectrum() const { return (second_ ? *second_ : first_).spectrum(); }
   // The points that one second pass reports as progress on this rank.
   Index second_pass_points() const { return second_ ? points_in(second_->spectrum().layout) : 0; }
-  std::string summary() const;
+  std::string summary() const { return context_.summary(); }
 
   HostArray first_pass_forward(const SlabTransfer& read) const;
   // Transforms the remaining axis, in either direction. `array` may get another layout.
   void second_pass(Direction direction, HostArray& array) const;
   void first_pass_inverse(HostArray array, const SlabTransfer& write) const;
 
-  // The options for a host plan that works on the whole spectrum in host memory.
+  // The options for a host plan that works on the whole spectrum in host memory, for what a ModePass cannot do.
   static Options on_the_host(Options options);
 
  private:
-  void require_host_memory() const;
-
   StreamingContext& context_;
   std::optional<int> second_axis_;
   SlabPass first_;

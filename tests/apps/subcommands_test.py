@@ -92,7 +92,7 @@ class Poisson(Fields):
         save("grid.h5", "y", faces[None, :, None])
         save("grid.h5", "falling", faces[::-1])
         walls = " --boundary periodic,neumann,periodic --faces grid.h5:"
-        for ranks, flags in ((1, ""), (3, " --faces-axis y")):
+        for ranks, flags in (1, ""), (3, " --faces-axis y"), (1, " --memory-limit 4KiB"), (3, " --memory-limit 3KiB"):
             line = f"poisson in.h5 out.h5{walls}y --box 3,{faces[-1] - faces[0]},2pi{flags}"
             self.assertIn("less its mean 1000 ", self.gives(line, u, ranks, tolerance=1e-11))
         self.refused(f"poisson in.h5 new.h5{walls}y" + IN_BOX, "the faces span")
@@ -235,14 +235,40 @@ class Streaming(Fields):
         self.streams("poisson s.h5 out.h5" + IN_BOX, reference.poisson(SCALAR, BOX, ["periodic"] * 3, False), ranks=1)
         self.streams("resample s.h5 out.h5 --shape 16x6x10", reference.resampled(SCALAR, (16, 6, 10)), ranks=3)
 
+    def test_walls(self) -> None:
+        for ranks, walls in (1, "neumann,periodic,dirichlet"), (3, "periodic,neumann,neumann"), (2, "neumann"):
+            expected = reference.poisson(SCALAR, BOX, (walls.split(",") * 3)[:3], True)
+            self.streams(f"poisson s.h5 out.h5 --boundary {walls} --operator fd2" + IN_BOX, expected, ranks)
+
+    def test_convolutions(self) -> None:
+        kernel, taps, bank = noise(3, 2, 4, imaginary=True), noise(6), noise(12, 9, 3)
+        for name, values in ("k", kernel), ("taps", taps), ("bank", bank), ("long", SCALAR.ravel() + 1e3):
+            save(f"{name}.h5", name, values)
+        for ranks, mode in enumerate(("full", "same", "valid"), 1):
+            line = f"convolve s.h5 k.h5 out.h5 --mode {mode}"
+            self.streams(line, scipy.signal.convolve(SCALAR, kernel, mode), ranks, "24KiB")
+            self.streams(line + " --correlate", scipy.signal.correlate(SCALAR, kernel, mode), 4 - ranks, "16KiB")
+            self.streams(
+                f"convolve long.h5 taps.h5 out.h5 --mode {mode}", np.convolve(SCALAR.ravel() + 1e3, taps, mode), ranks
+            )
+        self.streams("convolve s.h5 bank.h5 out.h5", scipy.signal.fftconvolve(SCALAR, bank, axes=2), 2, "8KiB")
+        modes = np.fft.fftn(kernel, SCALAR.shape, (0, 1, 2))
+        for flag, factors in ("", modes), (" --correlate", modes.conj()):
+            circular = np.fft.ifftn(np.fft.fftn(SCALAR) * factors)
+            self.streams("convolve s.h5 k.h5 out.h5 --mode circular" + flag, circular, 3, "16KiB")
+
+    def test_the_removed_mean_is_reported(self) -> None:
+        summary = self.succeed("poisson s.h5 out.h5 --memory-limit 3KiB", ranks=3).stderr
+        self.assertIn(f"less its mean {SCALAR.mean():.6g}", summary)
+
     def test_spectrum(self) -> None:
         line = "spectrum zyxc.h5 --components last --cross zyxc.h5[::-1] --window hann" + IN_BOX
         self.assert_close(self.table(line + " --memory-limit 8KiB", ranks=3)["energy"], self.table(line)["energy"])
 
     def test_refusals(self) -> None:
         self.refused("forward s.h5 out.h5 --memory-limit 1KiB", "its thinnest slab, 1x9x10, needs", ranks=2)
-        self.refused("poisson s.h5 out.h5 --boundary free --memory-limit 3KiB", "only periodic boundaries")
-        self.refused("convolve s.h5 s.h5[0,0] out.h5 --memory-limit 3KiB", "convolve does not stream")
+        self.refused("poisson s.h5 out.h5 --boundary free --memory-limit 3KiB", "a free boundary cannot be streamed")
+        self.refused("convolve s.h5 s.h5[1:] out.h5 --memory-limit 3KiB", "leaves no room for the field")
         self.refused("forward s.h5 out.h5 --memory-limit lots", "--memory-limit")
 
 

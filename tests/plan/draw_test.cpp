@@ -205,9 +205,9 @@ void expect_no_fault(Family family, int plans, std::initializer_list<const char*
 }
 
 TEST(Draw, TransformsOnOneRank) {
-  expect_no_fault(
-      Family::one_rank, 100000,
-      {"ring", "packed", "strided(factor,factor)", "strided(factor,dft)", "cluster_fused(factor", "several blocks"});
+  expect_no_fault(Family::one_rank, 100000,
+                  {"ring", "packed", "strided(factor,factor)", "strided(factor,dft)", "cluster_fused(factor",
+                   "several blocks", "half the butterflies"});
 }
 
 TEST(Draw, TransformsOnSeveralRanks) {
@@ -227,7 +227,9 @@ TEST(Draw, TransformsInTheCallersOwnBoxes) {
 }
 
 TEST(Draw, OperatorsOnOneRank) {
-  expect_no_fault(Family::operators, 2000, {"pointwise", "op_fused(copy,dft)", "op_fused(c2r,r2c)", "sums", "packed"});
+  expect_no_fault(Family::operators, 2000,
+                  {"pointwise", "op_fused(copy,dft)", "op_fused(c2r,r2c)", "sums", "packed", "an op after the load",
+                   "an op before the store", "an op between factors"});
 }
 
 TEST(Draw, OperatorsOnSeveralRanks) {

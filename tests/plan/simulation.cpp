@@ -185,9 +185,9 @@ Field shell_powers(const PipelineStage& stage, const std::vector<Rank>& ranks) {
   const long double scale = power_scale(stage);
   Field powers{{op.shells()}, std::vector<Exact>(op.shells())};
   for (const Rank& rank : ranks) {
-    for (Index copy = 0; copy < op.shells() * op.copies; ++copy) {
-      const double* sums = &rank.results()[copy * op.recipe.sums_per_shell()];
-      powers.values[copy / op.copies] += Exact(sums[2], sums[3]) * scale;
+    for (Index shell = 0; shell < op.shells(); ++shell) {
+      const auto sums = totals_of(shell, op, &rank.results()[0]);
+      powers.values[shell] += Exact(sums[kernels::kRealPower], sums[kernels::kImaginaryPower]) * scale;
     }
   }
   return powers;

@@ -68,6 +68,10 @@ void add_details(const Pass& pass, int index, std::vector<std::string>& details)
   note(sweep.type != 0, "cosines or sines");
   note(sweep.padded_rows != 0, "padded rows");
   note(sweep.skew_grain != 0, "skewed rows");
+  note(sweep.hermitian != 0, "half the butterflies");
+  note(sweep.maps[kIn].applies_op != 0, "an op after the load");
+  note(sweep.maps[kOut].applies_op != 0, "an op before the store");
+  note(sweep.applies_op != 0 && pass.recipe.op.point_step != 1, "an op between factors");
   note(sweep.tensor_cores != 0, "tensor cores");
   note(sweep.layer_grain != 1, "aligned shares");
   note(sweep.has_spare_layers != 0, "uneven cluster");

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
-#include "cli/jobs/convolution_conditioning.hpp"
-#include "fleetfft/convolution.hpp"
-#include "fleetfft/solvers.hpp"
+#include "cli/jobs/streamed_convolution.hpp"
 #include "streaming/layout_axes.hpp"
 #include "support/fail.hpp"
 
@@ -16,12 +14,6 @@ struct ConvolveOptions : JobOptions {
   std::string kernel;
   ConvolutionMode mode = ConvolutionMode::full;
   bool correlate = false;
-};
-
-// The layout and size that the plan gives to the field, the kernel or the result.
-struct Planned {
-  const Layout& layout;
-  std::size_t bytes;
 };
 
 // Whether a kernel that has all of the field's axes holds 1D filters along `axis`: one for all signals, or one per
@@ -62,8 +54,7 @@ class ConvolveJob {
         job_(world, options, {&inputs_, &kernels_}) {}
 
   void run() {
-    job_.run([&] { axes_.size() == 1 ? convolve_lines() : convolve_field(); },
-             [] { fail(Status::out_of_memory, "convolve does not stream"); });
+    job_.run([&] { run_resident(); }, [&] { run_streamed(); });
   }
 
  private:
@@ -119,48 +110,15 @@ class ConvolveJob {
     return shape;
   }
 
-  void convolve_lines() {
-    const Index taps = kernel_shape()[axes_.front()];
-    Convolution convolution(job_.world().handle(), input_.shape(), taps, element_.domain, element_.precision,
-                            {.mode = options_.mode,
-                             .correlate = options_.correlate,
-                             .axis = axes_.front(),
-                             .filter_per_signal = points_of(kernel_.shape()) != taps,
-                             .backend = options_.common.backend});
-    const ConvolutionDescription& sizes = convolution.description();
-    job_.require_within_limit(sizes.signal_bytes + sizes.filter_bytes + sizes.result_bytes + sizes.workspace_bytes);
-    pass_through({sizes.signals, sizes.signal_bytes}, {sizes.filters, sizes.filter_bytes},
-                 {sizes.result, sizes.result_bytes}, [&](const void* signals, const void* filters, void* result) {
-                   job_.world().agree([&] {  // the ranks exchange nothing, so one may fail alone
-                     convolution.set_filters(filters);
-                     convolution.apply(signals, result);
-                     convolution.synchronize();
-                   });
-                 });
-    finish(fmt::format("{} taps", taps), convolution.summary());
+  ConvolutionShapes shapes() const {
+    return {input_.shape(), kernel_shape(), axes_, options_.mode, options_.correlate};
   }
 
-  void convolve_field() {
-    FieldConvolution convolution(job_.world().handle(), input_.shape(), kernel_shape(), element_.domain,
-                                 element_.precision, {options_.mode, options_.correlate, axes_},
-                                 options_.plan_options());
-    const OperatorDescription& sizes = convolution.convolution().description();
-    const OperatorDescription& kernel = convolution.kernel_transform().description();
-    job_.require_within_limit(sizes.input_bytes + sizes.output_bytes + sizes.stored_bytes + sizes.workspace_bytes +
-                              kernel.input_bytes + kernel.workspace_bytes);
-    pass_through({sizes.input, sizes.input_bytes}, {kernel.input, kernel.input_bytes},
-                 {sizes.output, sizes.output_bytes}, [&](const void* field, const void* taps, void* result) {
-                   convolution.set_kernel(taps);
-                   convolution.apply(field, result);
-                   job_.world().agree([&] { convolution.synchronize(); });
-                 });
-    finish(fmt::format("a kernel of {} along axes {}", name_of(kernel_.shape()), fmt::join(axes_, ",")),
-           convolution.convolution().summary());
-    convolution.close();
+  void read_kernel(const Region& region) {
+    job_.read(kernel_, kernel_lacks_axes() ? region.as(with_axes(region.layout, axes_)) : region);
   }
 
-  io::Conventions describe_result(const Layout& result) const {
-    const Shape shape(result.shape, result.shape + result.axes);
+  io::Conventions describe_result(const Shape& shape) const {
     std::vector<double> box = input_.box();  // the box is resized so that the points keep their spacing
     for (std::size_t axis = 0; axis < box.size(); ++axis)
       box[axis] *= static_cast<double>(shape[axis]) / static_cast<double>(input_.shape()[axis]);
@@ -170,34 +128,58 @@ class ConvolveJob {
             .axis_order = order_};
   }
 
-  void pass_through(const Planned& field, const Planned& kernel, const Planned& result,
-                    const std::function<void(const void* field, const void* kernel, void* result)>& compute) {
+  void run_resident() {
+    const Convolver convolver = make_convolver(job_.world(), shapes(), element_, options_.plan_options());
+    job_.require_within_limit(convolver.bytes);
+    const Layout& field = convolver.field.layout;
+    const Layout& result = convolver.result.layout;
     std::vector<Buffer> operands;
     Buffer output;
     job_.world().agree([&] {
-      for (const Planned* array : {&field, &kernel}) operands.emplace_back(job_.placement().device, array->bytes);
-      output = Buffer(job_.placement().device, result.bytes);
+      for (const auto* array : {&convolver.field, &convolver.kernel})
+        operands.emplace_back(job_.placement().device, array->bytes);
+      output = Buffer(job_.placement().device, convolver.result.bytes);
     });
-    job_.create_output(describe_result(result.layout), element_.precision);
+    job_.create_output(describe_result({result.shape, result.shape + result.axes}), element_.precision);
     // The kernel's scale may depend on the snapshot's, so it is read with each.
     job_.pipeline(operands, [&](Index snapshot, const std::vector<Buffer>& buffers) {
-      job_.begin_reading(points_in(field.layout) + points_in(kernel.layout));
+      job_.begin_reading(points_in(field) + points_in(convolver.kernel.layout));
       const SharedReader input = inputs_.open(snapshot);
-      const ConvolutionConditioning conditioning(
-          job_, *input, kernel_, {input_.shape(), kernel_shape(), axes_, options_.mode, options_.correlate}, element_);
-      job_.read(kernel_, job_.region(buffers[1], kernel_lacks_axes() ? with_axes(kernel.layout, axes_) : kernel.layout,
-                                     element_));
-      job_.read(*input, job_.region(buffers[0], field.layout, element_));
+      const ConvolutionConditioning conditioning(job_, *input, kernel_, shapes(), element_);
+      read_kernel(job_.region(buffers[1], convolver.kernel.layout, element_));
+      job_.read(*input, job_.region(buffers[0], field, element_));
       return [&, input, conditioning, values = buffers[0].data(), taps = buffers[1].data()] {
         job_.begin_computing();
-        compute(values, taps, output.data());
-        job_.begin_writing(points_in(result.layout), conditioning.restoration());
-        job_.write(job_.region(output, result.layout, element_));
+        convolver.apply(values, taps, output.data());
+        job_.begin_writing(points_in(result), conditioning.restoration());
+        job_.write(job_.region(output, result, element_));
       };
     });
+    finish(convolver.summary);
+    convolver.close();
   }
 
-  void finish(const std::string& kernel, const std::string& placement) {
+  void run_streamed() {
+    const StreamedConvolution convolution(job_.streaming(), shapes(), element_, options_.plan_options());
+    job_.check_streaming_options();
+    job_.create_output(describe_result(convolution.result_shape()), element_.precision);
+    job_.for_each_snapshot([&](Index snapshot) {
+      job_.begin_reading(convolution.points_to_read());
+      const SharedReader input = inputs_.open(snapshot);
+      const ConvolutionConditioning conditioning(job_, *input, kernel_, shapes(), element_);
+      const HostArray kernel = convolution.load_kernel([&](const Region& part) { read_kernel(part); });
+      const HostArray field = convolution.load_field([&](const Region& part) { job_.read(*input, part); });
+      job_.begin_computing();
+      job_.begin_writing(convolution.points_to_write(), conditioning.restoration());
+      convolution.run(field, kernel, [&](const Region& block) { job_.write(block); });
+    });
+    finish(job_.streaming().summary());
+  }
+
+  void finish(const std::string& placement) {
+    const std::string kernel = axes_.size() == 1 ? fmt::format("{} taps", kernel_shape()[axes_.front()])
+                                                 : fmt::format("a kernel of {} along axes {}", name_of(kernel_.shape()),
+                                                               fmt::join(axes_, ","));
     job_.finish(fmt::format("{} {} {} with {}, {}", options_.correlate ? "correlate" : "convolve",
                             name_of(input_.shape()), io::name_of_element(element_), kernel, name_of(options_.mode)),
                 placement);
@@ -224,7 +206,6 @@ void add_convolve_command(CommandLine line) {
       line.add(run_convolve, "convolve", "Convolve or correlate with a kernel, along one, two or three axes",
                "mpirun -np 4 fleetfft convolve in.h5:/volume psf.h5 out.h5 --mode same");
   add_input_options(command, options, "The axes to convolve (default: the last for 1D filters, else all)");
-  command.get_option("--memory-limit")->description("GPU memory per rank, as in 8GiB");
   add_required_text(command, "KERNEL", "FIELD", options.kernel,
                     "It has the convolved axes, or all of IN's axes for one kernel per signal, or is a bank of filters "
                     "for one signal");

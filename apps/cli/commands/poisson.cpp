@@ -4,8 +4,8 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/jobs/file_operator.hpp"
-#include "fleetfft/solvers.hpp"
 #include "plan/request/second_difference.hpp"
+#include "solvers/poisson_steps.hpp"
 #include "support/fail.hpp"
 
 namespace fleetfft {
@@ -107,7 +107,13 @@ void run_poisson(const Communicator& world, const PoissonFlags& options) {
     read_faces(world, faces.emplace(world, std::nullopt, options.faces, io::ReadOptions{}).first(), options, input,
                poisson);
   poisson.box = input.box();
-  Operation operation{"poisson", input.plan_options(), {inverse_laplacian(input.box(), options.stencil)}};
+  Operation operation{"poisson", input.plan_options()};
+  if (std::optional<PoissonSteps> solver = poisson_steps(input.shape(), poisson, operation.options)) {
+    operation.steps = std::move(solver->steps);
+    operation.options = std::move(solver->options);
+  } else {
+    operation.why_not_streamed = "a free boundary cannot be streamed";
+  }
   operation.gain = largest_gain(input, boundaries);
   // With any other boundary the mean is part of the source, and its potential dominates the result.
   if (std::ranges::all_of(boundaries, allows_a_constant)) operation.mean_axes = input.own_axes();
@@ -115,12 +121,7 @@ void run_poisson(const Communicator& world, const PoissonFlags& options) {
     return make_poisson(world.handle(), input.shape(), input.element().domain, input.element().precision, poisson,
                         input.plan_options());
   };
-  if (std::count(boundaries.begin(), boundaries.end(), Boundary::periodic) != std::ssize(input.shape()))
-    operation.why_not_streamed = "only periodic boundaries can be streamed";
-  if (faces) {
-    operation.why_not_streamed = "a stretched axis cannot be streamed";
-    operation.other_input = &*faces;
-  }
+  if (faces) operation.other_input = &*faces;
   apply_to_file(world, options, input, operation);
 }
 

@@ -74,9 +74,14 @@ void FileJob::run(const std::function<void()>& resident, const std::function<voi
   }
 }
 
-// Streaming always divides the field into slabs, which the ranks exchange through MPI with no deadline.
 StreamedTransform FileJob::plan_streaming(const Shape& shape, ElementType element, const Options& options) {
   StreamedTransform transform(context_, shape, element, options);
+  check_streaming_options();
+  return transform;
+}
+
+// Streaming always divides the field into slabs, which the ranks exchange through MPI with no deadline.
+void FileJob::check_streaming_options() const {
   Options given = options_.plan_options();
   const Options unset;
   if (given.decomposition == Decomposition::slab) given.decomposition = unset.decomposition;
@@ -88,7 +93,6 @@ StreamedTransform FileJob::plan_streaming(const Shape& shape, ElementType elemen
   if (world_.size() > 1 && given.deadline_seconds != 0 && given.deadline_seconds != unset.deadline_seconds)
     option = "--deadline";
   if (option) fail(Status::out_of_memory, "{} does not apply to a streamed field; leave it out", *option);
-  return transform;
 }
 
 void FileJob::require_within_limit(std::size_t bytes) const {

@@ -15,6 +15,7 @@
 #include "cli/jobs/series.hpp"
 #include "cli/options/job_options.hpp"
 #include "io/field_writer.hpp"
+#include "streaming/mode_pass.hpp"
 #include "streaming/streamed_transform.hpp"
 
 namespace fleetfft {
@@ -30,6 +31,7 @@ class FileJob {
 
   const Communicator& world() const { return world_; }
   const Placement& placement() const { return context_.placement; }
+  StreamingContext& streaming() { return context_; }
   Progress& progress() { return progress_; }
   Region region(const Buffer& buffer, const Layout& layout, ElementType element) {
     return {context_.staging, buffer, layout, element};
@@ -39,8 +41,9 @@ class FileJob {
   // `streamed` instead.
   void run(const std::function<void()>& resident, const std::function<void()>& streamed);
 
-  // Refuses the options that a streamed transform cannot follow.
+  // Both refuse the options that a streamed job cannot follow.
   StreamedTransform plan_streaming(const Shape& shape, ElementType element, const Options& options);
+  void check_streaming_options() const;
 
   // Enforces --memory-limit for a plan that does not enforce it itself.
   void require_within_limit(std::size_t bytes) const;

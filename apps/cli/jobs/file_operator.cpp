@@ -82,19 +82,15 @@ void apply_resident(FileJob& job, const InputField& input, const Operation& oper
   fused.close();
 }
 
-// The GPUs do the transforms. The pointwise steps need the full wavevector, which no slab's plan knows, so the host
-// applies them.
 void apply_streamed(FileJob& job, const InputField& input, const Operation& operation) {
   if (operation.why_not_streamed != nullptr) fail(Status::out_of_memory, "{}", operation.why_not_streamed);
   const ElementType element = input.element();
   const StreamedTransform forward = job.plan_streaming(input.shape(), element, operation.options);
   Options back_options = operation.options;
-  std::optional<Operator> steps;
-  if (!operation.steps.empty()) {
-    steps.emplace(job.world().handle(), input.shape(), element.domain, element.precision, operation.steps,
-                  Ends{Basis::spectrum, Basis::spectrum}, StreamedTransform::on_the_host(operation.options));
-    back_options.fields = steps->description().output.fields;
-  }
+  std::optional<ModePass> steps;
+  if (!operation.steps.empty())
+    back_options.fields =
+        steps.emplace(job.streaming(), input.shape(), element, operation.options, operation.steps).output_fields();
   const StreamedTransform back = job.plan_streaming(output_shape(input, operation), element, back_options);
   job.create_output(input.describe_result(back.field().shape, back_options.fields), element.precision,
                     operation.remedies);
@@ -106,9 +102,8 @@ void apply_streamed(FileJob& job, const InputField& input, const Operation& oper
     HostArray spectrum = forward.first_pass_forward([&](const Region& slab) { snapshot.read(job, slab); });
     job.begin_computing(forward.second_pass_points() + back.second_pass_points());
     forward.second_pass(Direction::forward, spectrum);
-    if (steps) spectrum.apply(*steps);
     work = describe_work(input, operation, conditioning,
-                         steps ? steps->removed_means() : std::vector<std::complex<double>>());
+                         steps ? steps->apply(spectrum) : std::vector<std::complex<double>>());
     back.second_pass(Direction::inverse, spectrum);
     job.begin_writing(points_in(back.field().layout), restoration_for(job, snapshot, operation, conditioning));
     back.first_pass_inverse(std::move(spectrum), [&](const Region& slab) { job.write(input.as_result(slab)); });

@@ -53,10 +53,6 @@ class GaussianJob {
   }
 
  private:
-  Operator make_operator(const Ends& ends, const Options& options) const {
-    return {job_.world().handle(), grid_.shape, element_.domain, element_.precision, {root_.step(1)}, ends, options};
-  }
-
   Region as_stored(const Region& region) const {
     return field_.real_shape.size() == 1 ? region.as(with_axes(region.layout, {1})) : region;
   }
@@ -67,7 +63,8 @@ class GaussianJob {
   }
 
   void run_resident() {
-    Operator colour = make_operator({}, plan_options_);
+    Operator colour(job_.world().handle(), grid_.shape, element_.domain, element_.precision, {root_.step(1)}, {},
+                    plan_options_);
     const Layout& layout = colour.description().input;
     Buffer values;
     job_.world().agree([&] { values = colour.make_input(); });
@@ -87,14 +84,14 @@ class GaussianJob {
 
   void run_streamed() {
     const StreamedTransform transform = job_.plan_streaming(grid_.shape, element_, plan_options_);
-    Operator colour = make_operator({Basis::spectrum, Basis::spectrum}, StreamedTransform::on_the_host(plan_options_));
+    const ModePass colour(job_.streaming(), grid_.shape, element_, plan_options_, std::vector{root_.step(1)});
     create_output();
     const Index points = points_in(transform.field().layout);
     job_.for_each_snapshot([&](Index /*the only one*/) {
       job_.begin_computing(points + 2 * transform.second_pass_points());
       HostArray modes = transform.first_pass_forward([&](const Region& slab) { job_.fill(as_stored(slab), noise_); });
       transform.second_pass(Direction::forward, modes);
-      modes.apply(colour);
+      colour.apply(modes);
       transform.second_pass(Direction::inverse, modes);
       job_.begin_writing(points, {.exponent = exponent_});
       transform.first_pass_inverse(std::move(modes), [&](const Region& slab) { job_.write(as_stored(slab)); });

@@ -1,6 +1,7 @@
 #include "cli/statistics/statistic_job.hpp"
 
 #include <algorithm>
+#include <variant>
 
 #include "io/text.hpp"
 #include "streaming/layout_axes.hpp"
@@ -92,7 +93,9 @@ class StatisticJob {
       return [&, snapshot, data = std::array{buffers[0].data(), buffers[arrays_ - 1].data()}] {
         job_.begin_computing();
         for (std::size_t array = 0; array < arrays_; ++array) plan.forward(data[array], data[array]);
-        report(snapshot, sums, data[0], data[1]);
+        report(snapshot, [&](std::size_t index) {
+          return sums[index](data[0], statistic_.sums[index].cross ? data[1] : nullptr);
+        });
       };
     });
     finish(plan.summary());
@@ -102,10 +105,14 @@ class StatisticJob {
 
   void run_streamed() {
     const StreamedTransform transform = job_.plan_streaming(first_.shape(), element_, forward_only());
-    std::vector<Shells> sums;
-    for (const ShellOptions& shells : statistic_.sums)
-      sums.emplace_back(job_.world().handle(), first_.shape(), element_.domain, element_.precision, shells,
-                        StreamedTransform::on_the_host(plan_options_));
+    std::vector<std::variant<ModePass, Shells>> sums;
+    for (const ShellOptions& shells : statistic_.sums) {
+      if (ModePass::can_sum(shells))
+        sums.emplace_back(ModePass(job_.streaming(), first_.shape(), element_, plan_options_, shells));
+      else
+        sums.emplace_back(Shells(job_.world().handle(), first_.shape(), element_.domain, element_.precision, shells,
+                                 StreamedTransform::on_the_host(plan_options_)));
+    }
     job_.for_each_snapshot([&](Index which) {
       std::vector<HostArray> spectra;
       const Snapshot snapshot = begin_reading(which, points_in(transform.field().layout));
@@ -113,11 +120,13 @@ class StatisticJob {
       for (std::size_t array = 0; array < arrays_; ++array)
         spectra.push_back(transform.first_pass_forward([&](const Region& slab) { read(snapshot, array, slab); }));
       job_.begin_computing(transform.second_pass_points() * std::ssize(spectra));
-      for (HostArray& spectrum : spectra) {
-        transform.second_pass(Direction::forward, spectrum);
-        spectrum.rearrange(sums.front().summation().description().input);
-      }
-      report(snapshot, sums, spectra.front().data(), spectra.back().data());
+      for (HostArray& spectrum : spectra) transform.second_pass(Direction::forward, spectrum);
+      report(snapshot, [&](std::size_t index) {
+        if (const auto* pass = std::get_if<ModePass>(&sums[index])) return pass->sum(spectra.front(), spectra.back());
+        auto& on_host = std::get<Shells>(sums[index]);
+        for (HostArray& spectrum : spectra) spectrum.rearrange(on_host.summation().description().input);
+        return on_host(spectra.front().data(), statistic_.sums[index].cross ? spectra.back().data() : nullptr);
+      });
     });
     finish(transform.summary());
   }
@@ -173,13 +182,12 @@ class StatisticJob {
   }
 
   // CSV is printed at once, so that the rows so far survive a later failure.
-  void report(const Snapshot& snapshot, std::vector<Shells>& sums, const void* spectrum, const void* other) {
+  void report(const Snapshot& snapshot, const std::function<std::vector<Shell>(std::size_t index)>& sum) {
     Measurement measurement{
         {},
         {snapshot.conditionings.front().exponent.value_or(0), snapshot.conditionings.back().exponent.value_or(0)},
         statistic_.needs_means ? power_of_offsets(snapshot) : 0};
-    for (std::size_t index = 0; index < sums.size(); ++index)
-      measurement.sums.push_back(sums[index](spectrum, statistic_.sums[index].cross ? other : nullptr));
+    for (std::size_t index = 0; index < statistic_.sums.size(); ++index) measurement.sums.push_back(sum(index));
     io::Table table = statistic_.tabulate(std::move(measurement));
     if (options_.each) {
       table.columns.insert(table.columns.begin(), {"index", io::Table::Style::integer});

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernels/butterfly.cuh"
-#include "kernels/recipe.cuh"
 
 namespace fleetfft {
 namespace {
@@ -26,8 +25,11 @@ double butterfly_cost(int radix) {
 
 class Search {
  public:
-  Search(int points, int most_points, bool tensor_cores)
-      : points_(points), most_points_(most_points), sharers_(tensor_cores ? 4 : 1) {}
+  Search(int points, int most_points, Butterflies kind)
+      : points_(points),
+        most_points_(most_points),
+        sharers_(kind == Butterflies::on_tensor_cores ? 4 : 1),
+        is_hermitian_(kind == Butterflies::hermitian) {}
 
   std::vector<Factoring> run(bool with_wasteful = false) {
     if (points_ == 1) return {{{1}, 1, 1, kThreadCost}};
@@ -59,21 +61,29 @@ class Search {
     }
   }
 
+  int butterflies(int radix, int done) const { return points_ / radix / done * (is_hermitian_ ? done / 2 + 1 : done); }
+  // The points of a Hermitian line's first stage are real, which takes half the registers and half the work.
+  int complex_points(int radix, int done) const { return is_hermitian_ && done == 1 ? radix / 2 + 1 : radix; }
+
   void choose_threads() {
-    for (const int radix : radices_)
-      for (int rounds = 1; rounds * radix <= most_points_ * sharers_; ++rounds)
-        consider(sharers_ * divide_up(points_ / radix, rounds));
+    for (int done = 1; const int radix : radices_) {
+      for (int rounds = 1; rounds * complex_points(radix, done) <= most_points_ * sharers_; ++rounds)
+        consider(sharers_ * divide_up(butterflies(radix, done), rounds));
+      done *= radix;
+    }
   }
 
   void consider(int threads_per_line) {
     int held = 0;
     double instructions = kThreadCost * threads_per_line / points_;
-    for (const int radix : radices_) {
-      const int slots = divide_up(points_ / radix, threads_per_line / sharers_) * radix / sharers_;
+    for (int done = 1; const int radix : radices_) {
+      const int rounds = divide_up(butterflies(radix, done), threads_per_line / sharers_);
+      const int slots = rounds * complex_points(radix, done) / sharers_;
       held = std::max(held, slots);
       instructions +=
           (kStageCost + (sharers_ == 1 ? butterfly_cost(radix) + kButterflyCost / radix : kMatrixCost / radix)) *
           slots * threads_per_line / points_;
+      done *= radix;
     }
     if (held <= most_points_ && threads_per_line <= kMostThreadsPerLine)
       found_.push_back({radices_, threads_per_line, held, instructions});
@@ -82,6 +92,7 @@ class Search {
   int points_;
   int most_points_;
   int sharers_;  // the threads that share one butterfly
+  bool is_hermitian_;
   std::vector<int> radices_;
   std::vector<Factoring> found_;
 };
@@ -97,12 +108,12 @@ bool is_smooth(Index length, int largest_prime) {
 }
 
 bool suits_tensor_cores(int length) {
-  return length > 1 && !Search(length, kernels::kLargestRadix, true).run().empty();
+  return length > 1 && !Search(length, kernels::kLargestRadix, Butterflies::on_tensor_cores).run().empty();
 }
 
-std::vector<Factoring> factorings_of(int points, int most_points_per_thread, bool tensor_cores, bool with_wasteful) {
-  std::vector<Factoring> found = Search(points, most_points_per_thread, tensor_cores).run(with_wasteful);
-  return found.empty() ? Search(points, 2 * kernels::kLargestRadix, tensor_cores).run() : found;
+std::vector<Factoring> factorings_of(int points, int most_points_per_thread, Butterflies kind, bool with_wasteful) {
+  std::vector<Factoring> found = Search(points, most_points_per_thread, kind).run(with_wasteful);
+  return found.empty() ? Search(points, 2 * kernels::kLargestRadix, kind).run() : found;
 }
 
 }  // namespace fleetfft

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fleetfft/layout.hpp"
+#include "kernels/recipe.cuh"
 
 namespace fleetfft {
 
@@ -17,6 +18,14 @@ struct Factoring {
   bool across = false;
 };
 
+enum class Butterflies { complex, hermitian, on_tensor_cores };
+
+inline Butterflies butterflies_of(const kernels::SweepRecipe& sweep) {
+  return sweep.tensor_cores != 0 ? Butterflies::on_tensor_cores
+         : sweep.hermitian != 0  ? Butterflies::hermitian
+                                 : Butterflies::complex;
+}
+
 // Whether every prime factor has a butterfly.
 bool has_butterflies(Index length);
 bool is_smooth(Index length, int largest_prime);
@@ -26,7 +35,7 @@ bool suits_tensor_cores(int length);
 // For each number of threads per line, returns the factorings that no other beats in both instructions and points per
 // thread, the cheapest first. They keep to `most_points_per_thread` if any can. `with_wasteful` adds those that spend
 // many instructions in order to use many threads, which suits small problems.
-std::vector<Factoring> factorings_of(int points, int most_points_per_thread, bool tensor_cores = false,
+std::vector<Factoring> factorings_of(int points, int most_points_per_thread, Butterflies kind = Butterflies::complex,
                                      bool with_wasteful = false);
 
 }  // namespace fleetfft

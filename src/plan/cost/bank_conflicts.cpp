@@ -42,7 +42,7 @@ double shared_trips(const kernels::SweepRecipe& sweep, int element_bytes) {
   for (int stage = 0; stage < sweep.stages; ++stage) {
     const int radix = sweep.radices[stage];
     const int done = sweep.done_before(stage);
-    const int span = sweep.points / radix;
+    const int span = sweep.points / radix;  // a Hermitian line has much the same pattern
     const auto add = [&](auto slot_of) {
       accesses += slowdown(sweep.stage_mapping(stage), span, sweep.pitch, banks, slot_of);
     };

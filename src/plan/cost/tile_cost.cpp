@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "plan/cost/bank_conflicts.hpp"
+#include "plan/cost/tile_weights.hpp"
+#include "plan/cost/tuning.hpp"
 #include "plan/lowering/tile_layout.hpp"
 
 namespace fleetfft {
@@ -30,6 +32,12 @@ void add_accesses(const kernels::SweepRecipe& sweep, kernels::Side side, int rea
   if (!rows) terms[kShortRuns] += 2.0 * kLineBytes / std::min(2 * kLineBytes, neighbours * bytes) - 1;
 }
 
+CostModel model_of(const kernels::PassRecipe& pass) {
+  if (pass.kind == kernels::PassKind::l2_fused) return kL2FusedPass;
+  if (pass.kind == kernels::PassKind::cluster_fused) return kClusterFusedPass;
+  return pass.op.count != 0 ? kPassWithOp : kLonePass;
+}
+
 }  // namespace
 
 TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFacts& facts, const Factoring& factoring,
@@ -39,7 +47,7 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   lay_out_tile(sweep, factoring, lines_per_block, lines, element_bytes, mover_ratio);
   const int line_rounds = kernels::divide_up(lines, lines_per_block);
   threads = round_up(factoring.threads_per_line * lines_per_block, kWarp);
-  const int data = sweep.points_per_thread() * element_bytes / 4;
+  const int data = sweep.points_per_thread() * element_bytes / (sweep.hermitian != 0 ? 8 : 4);
   const int in_butterflies = factoring.points_per_thread * line_rounds * element_bytes / 4;
   const bool is_plain = sweep.operation == kernels::Operation::dft && sweep.tensor_cores == 0;
   const int spare = pass.kind == kernels::PassKind::l2_fused || pass.kind == kernels::PassKind::op_fused
@@ -49,7 +57,8 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   registers = std::max(data + kFewestSpareRegisters, in_butterflies * 3 / 2 + spare);
   if (sweep.tensor_cores != 0) registers += kMatrixRegisters;
   shared_bytes = sweep.lines * sweep.pitch * element_bytes;
-  tile_bytes = std::min(sweep.lines, facts.lines) * sweep.points * element_bytes;
+  const int values = sweep.hermitian != 0 ? sweep.points / 2 + 1 : sweep.points;  // that a line has in memory
+  tile_bytes = std::min(sweep.lines, facts.lines) * values * element_bytes;
   tiles = kernels::divide_up(facts.lines, sweep.lines);
 
   // Next to a copy, the map that stays on chip is charged for the op's own loads or stores.
@@ -64,7 +73,7 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   const double half = sweep.maps[kIn].encoding == kernels::Encoding::half ? 2 : 1;
   const double idle = static_cast<double>(threads) / (factoring.threads_per_line * lines_per_block) * tiles *
                       lines_per_block * line_rounds / facts.lines;
-  const double instructions = factoring.instructions * dfts + 5 * staged;
+  const double instructions = factoring.instructions * dfts * sweep.points / values + 5 * staged;
   terms[kInstructions] =
       instructions * idle * half * (pass.real_bytes == 8 ? tuning::kDoubleInstruction : 1) / tuning::kPassInstructions;
   terms[kSharedTrips] = (sweep.stages - dfts + staged) * half;
@@ -87,8 +96,12 @@ TileChoice::TileChoice(const kernels::PassRecipe& pass, int index, const SweepFa
   }
 }
 
-double cost_of(const TileChoice& first, const TileChoice& second, int blocks_per_sm, double spilled,
-               const tuning::Terms& weights, const DeviceLimits& limits) {
+double TileCost::total() const {
+  return std::inner_product(terms.begin(), terms.end(), kWeights[model].begin(), unfitted);
+}
+
+TileCost cost_of(const kernels::PassRecipe& pass, const TileChoice& first, const TileChoice& second, int blocks_per_sm,
+                 double spilled, const DeviceLimits& limits) {
   const bool shared = &first != &second;
   tuning::Terms terms = first.terms;
   if (shared) std::transform(terms.begin(), terms.end(), second.terms.begin(), terms.begin(), std::plus());
@@ -106,6 +119,10 @@ double cost_of(const TileChoice& first, const TileChoice& second, int blocks_per
   terms[kSmallTile] = std::pow((16 << 10) / tile_bytes, 2);
   terms[kUnevenSweeps] =
       1 - static_cast<double>(std::min(first.threads, second.threads)) / std::max(first.threads, second.threads);
+  // From 3 fields to 5, say, both sweeps fill the block only if one has twice the points per thread. That is slower
+  // than idle threads are: by 19% for the advection term on rows of 1024 in fp64.
+  const kernels::OpRecipe& op = pass.op;
+  if (op.outputs != 0 && op.inputs % op.outputs != 0 && op.outputs % op.inputs != 0) terms[kUnevenSweeps] = 0;
   terms[kFewBlocks] = crowding;
   terms[kBytesInFlight] = resident * (first.tile_bytes + second.tile_bytes) / (256 << 10);
   terms[kBlockThreads] = std::max(first.threads, second.threads) / 512.0;
@@ -128,9 +145,9 @@ double cost_of(const TileChoice& first, const TileChoice& second, int blocks_per
                                       ? kShortRemoteRunCost * (kShortestRemoteRun - remote_run)
                                   : remote_run < kLineBytes ? kHalfLineRemoteRunCost
                                                             : 0;
-  return std::inner_product(terms.begin(), terms.end(), weights.begin(),
-                            short_remote_run + last_wave + kIdleSmCost * idle_sms + lone_thread +
-                                (spilled > 0 ? kSpillCost * (1 + 4 * spilled) : 0));
+  return {model_of(pass), terms,
+          short_remote_run + last_wave + kIdleSmCost * idle_sms + lone_thread +
+              (spilled > 0 ? kSpillCost * (1 + 4 * spilled) : 0)};
 }
 
 }  // namespace fleetfft

@@ -2,10 +2,22 @@
 #pragma once
 
 #include "plan/algorithm/radices.hpp"
-#include "plan/cost/tuning.hpp"
-#include "plan/lowering/tiling.hpp"
+#include "plan/cost/tile_terms.hpp"
+#include "plan/strategy.hpp"
 
 namespace fleetfft {
+
+inline constexpr int kPlentyOfLines = 1 << 16;
+
+// What a tiling depends on besides the recipe. It is coarse, so that uneven ranks mostly share kernels.
+struct SweepFacts {
+  // By side: the largest power of two, up to 128 bytes, to which all of its runs are aligned.
+  std::array<int, 2> alignments{};
+  int lines = 0;               // their number, rounded up to a power of two, and at most kPlentyOfLines
+  bool has_neighbours = true;  // successive lines lie side by side in the input
+
+  auto operator<=>(const SweepFacts&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+};
 
 // One way to tile one sweep.
 struct TileChoice {
@@ -23,9 +35,17 @@ struct TileChoice {
   tuning::Terms terms{};  // the cost terms that do not depend on the pass's other sweep
 };
 
+struct TileCost {
+  tuning::CostModel model;
+  tuning::Terms terms;
+  double unfitted;  // for spills, idle SMs, short stores to peers and the like, whose costs are in tuning.hpp
+
+  double total() const;
+};
+
 // A pass of one sweep gives it as both `first` and `second`. `spilled` is the fraction of a thread's registers that do
 // not fit.
-double cost_of(const TileChoice& first, const TileChoice& second, int blocks_per_sm, double spilled,
-               const tuning::Terms& weights, const DeviceLimits& limits);
+TileCost cost_of(const kernels::PassRecipe& pass, const TileChoice& first, const TileChoice& second, int blocks_per_sm,
+                 double spilled, const DeviceLimits& limits);
 
 }  // namespace fleetfft

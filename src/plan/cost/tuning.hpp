@@ -2,8 +2,6 @@
 // of the field from device memory to device memory. A "share" is a fraction, of L2 or of a block's shared memory.
 #pragma once
 
-#include <array>
-
 #include "fleetfft/layout.hpp"
 
 namespace fleetfft::tuning {
@@ -32,6 +30,10 @@ inline constexpr double kRingSlackShare = 0.16;
 // 8192x8192 takes 1.37, and 1.48 with strips four times as large.
 inline constexpr double kStripShare = 0.042;
 
+// Where an op lies between the transforms of columns that are too long for a tile, this bounds the factor that it is
+// in.
+inline constexpr int kLongestInnerFactor = 512;
+
 // Tridiagonal solves. These follow from the sizes of the registers and of shared memory, and have not been timed. A
 // thread holds two weights for each point of its segment. A part of the longest length leaves room for runs of 64
 // bytes.
@@ -43,6 +45,9 @@ inline constexpr int kSolveRegisters = 80;  // per thread
 // more launches than the transforms, which by the dry run's rates take as long as the bytes that it saves.
 inline constexpr Index kLeastSolvedPlanes = 4;
 inline constexpr Index kLeastSolvedBytes = Index{2} << 20;
+
+// Shell sums. A block keeps totals of its own in shared memory, if they take no more than this share.
+inline constexpr double kChipSumsShare = 0.075;
 
 // Chunked exchanges. The times beside these constants are of one emulated rank of 8 at 450 GB/s, in fp32; see
 // docs/scaling.md. None was measured on several GPUs. A chunk must be large enough to fill the GPU, and its messages to
@@ -159,43 +164,6 @@ inline constexpr double kPassInstructions = 110;
 // Up to this fraction of those instructions is hidden behind the waits for memory.
 inline constexpr double kHiddenShare = 0.7;
 
-// The cost of a tiling is a weighted sum of these terms.
-enum CostTerm {
-  kLoadRequests,    // requests to L2, beyond one per 128 bytes
-  kStoreRequests,   // the same for stores
-  kShortRuns,       // for short runs of columns in memory: 1 at 128 bytes, 3 at 64
-  kInstructions,    // the instructions, in units of kPassInstructions
-  kExposed,         // those of them that memory's waits do not hide
-  kSharedTrips,     // trips through shared memory
-  kRaggedTrips,     // those by rows whose threads straddle the banks
-  kLongCode,        // a thread's instructions, in units of 2000
-  kLoneBlock,       // 1 / (blocks per SM)^2
-  kBusyLoneBlock,   // that times the instructions
-  kFewThreads,      // 1024 / (threads per SM)
-  kBusyFewThreads,  // that times the instructions
-  kFewBytes,        // 128 KiB / (the bytes in an SM's tiles)
-  kSmallTile,       // (16 KiB / a tile's bytes)^2
-  kUnevenSweeps,    // the share of a block's threads that the smaller of two sweeps leaves idle
-  kFewBlocks,       // 1 / (blocks per SM)
-  kConflicts,       // the extra trips that bank conflicts and idle lanes add
-  kBlockBarriers,   // the trips that the whole block waits for
-  kSmallRadix,      // 1 if a radix is 2 or 3
-  kLargeRadix,      // 1 if a radix is 30 or more, in fp32
-  kBytesInFlight,   // the bytes in an SM's tiles, in units of 128 KiB, which take room in L2
-  kBlockThreads,    // a block's threads, in units of 512
-  kTermCount
-};
-using Terms = std::array<double, kTermCount>;
-// For L2-fused passes, fitted to 1000 timings of 54 passes. Among the tilings timed, the one that these weights choose
-// is within about 2% of the fastest on average.
-inline constexpr Terms kL2FusedWeights{0.123, 0.114, 0,     0.012, 0.134, 0.002, 0,     0.039, 0,     0.09,  0.007,
-                                       0.099, 0.351, 0.141, 0.126, 0.183, 0.03,  0.016, 0.035, 0.042, 0.577, 0.231};
-// For passes of one sweep. They choose within about 1% of the fastest, on 480 timings of 38 passes.
-inline constexpr Terms kLonePassWeights{0.033, 0.025, 0.023, 0.075, 0.9,   0.013, 0.012, 0.01, 0,
-                                        0.1,   0.003, 0.05,  0.01,  0.002, 0,     0,     0.03};
-// For passes that are cluster-fused or have an op. They choose within about 2%, on 410 cluster-fused timings.
-inline constexpr Terms kOnChipWeights{0.01,  0.02, 0.021, 0.44,  0.06, 0,    0.067, 0.056, 0.07,
-                                      0.066, 0,    0,     0.033, 0,    0.42, 0.18,  0.02};
 // On little data, a pass takes as long as one thread does, at about this many cycles per instruction.
 inline constexpr double kLoneThreadCycles = 4;
 inline constexpr double kCyclesPerWarp = 1.7;       // or this many per warp of its scheduler, if that is more

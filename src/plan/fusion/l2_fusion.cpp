@@ -43,6 +43,7 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
   const auto convolves = [](const Sweep& sweep) { return sweep.recipe.operation == kernels::Operation::convolve; };
   if (convolves(first) || convolves(second) || first.kind != PassKind::single || second.kind != PassKind::single)
     return {};
+  if (first.op && second.op) return {};  // a pass has one op
 
   const Index row_stride = std::max(first.row_stride, second.row_stride);
   PlaneGroups groups{.planes = row_stride, .row_stride = row_stride};

@@ -7,6 +7,7 @@
 #include "plan/cost/tuning.hpp"
 #include "plan/fusion/op_chain.hpp"
 #include "plan/fusion/op_factoring.hpp"
+#include "plan/fusion/register_ops.hpp"
 #include "plan/fusion/solve_sweeps.hpp"
 
 namespace fleetfft {
@@ -22,13 +23,6 @@ bool is_whole(const Sweep& sweep) {
   if (sweep.op || sweep.axis == kByBoxes) return false;
   return sweep.is_copy() ? sweep.recipe.maps[kIn].prepost == PrePost::none
                          : sweep.recipe.points == sweep.tables.root_order;
-}
-
-// Whether the sweep's registers hold exactly the stored modes on that side, so that an op can be applied to them there.
-bool is_bare(const Sweep& sweep, kernels::Side side) {
-  const kernels::MapRecipe& map = sweep.recipe.maps[side];
-  return sweep.recipe.operation == Operation::dft && !sweep.before.real && !sweep.after.real &&
-         sweep.recipe.type == 0 && map.window == 0 && map.band == 0;
 }
 
 Sweep copy_beside(const State& state, int axis, bool paired) {
@@ -99,7 +93,7 @@ class OpFuser {
       if (count > 1 && count == ops.size() && !sweeps_.empty() && !next.empty() && is_whole(sweeps_.back()) &&
           !fits_on_chip(sweeps_.back(), next.front(), chain_of(ops).recipe, false))
         for (count = 1; count + 1 < ops.size() && !ops[count].op->recipe.joins_fields();) ++count;
-      add_op(chain_of(ops.first(count)), ops[0].origin->before.basis, count == ops.size() ? next : none);
+      add_op(chain_of(ops.first(count)), count == ops.size() ? next : none);
       ops = ops.subspan(count);
     }
   }
@@ -116,10 +110,12 @@ class OpFuser {
   }
 
   // Fuses the op with the last sweep so far and the first of `next`, or with as many of the two as fit on chip.
-  void add_op(const OpChain& op, Basis basis, std::vector<Sweep>& next) {
+  void add_op(const OpChain& op, std::vector<Sweep>& next) {
     const kernels::OpRecipe& recipe = op.recipe;
     const State before = sweeps_.empty() ? state_of(pipeline_.input, strategy_.grid) : sweeps_.back().after;
     if (recipe.solves()) return add_solve(op, before, next);
+    const bool suits_registers = suits_registers_of(op, strategy_.limits);
+    if (suits_registers && apply_between_factors(sweeps_, op, next, problem_.arithmetic_bytes())) return;
     State after = before;
     if (recipe.joins_fields() || recipe.outputs == 0) after.distribution.shape[0] = recipe.outputs;
 
@@ -140,7 +136,8 @@ class OpFuser {
         continue;
       if (takes_first) sweeps_.pop_back();
       if (takes_second) next.erase(next.begin());
-      sweeps_.push_back(fused(first, second, op, basis));
+      const std::optional<Sweep> one = suits_registers ? with_op_in_registers(first, second, op) : std::nullopt;
+      sweeps_.push_back(one ? *one : op_fused(first, second, op));
       return;
     }
   }
@@ -165,21 +162,6 @@ class OpFuser {
     const int column_run = stores_to_peers && fields > 1 ? tuning::kShortestRemoteRun : tuning::kShortestRun;
     const int run = is_rows(shape, first.axis) ? 2 * problem_.arithmetic_bytes() : column_run;
     return static_cast<double>(fields * points * run) <= tuning::kTileShare * strategy_.limits.shared_bytes_per_block;
-  }
-
-  Sweep fused(const Sweep& first, const Sweep& second, const OpChain& op, Basis basis) const {
-    const bool needs_tiles = op.has_batches() && !strategy_.limits.is_gpu();
-    if (op.recipe.joins_fields() || needs_tiles || basis != Basis::spectrum || !is_bare(first, kOut) ||
-        !is_bare(second, kIn) || first.scale != 1 || first.recipe.points != second.recipe.points)
-      return op_fused(first, second, op);
-    Sweep sweep = first;
-    sweep.after = second.after;
-    sweep.op = std::make_shared<OpChain>(op);
-    sweep.recipe.operation = Operation::convolve;
-    sweep.recipe.applies_op = 1;
-    sweep.recipe.maps[kOut] = second.recipe.maps[kOut];
-    sweep.scale = second.scale;
-    return sweep;
   }
 
   const Problem& problem_;

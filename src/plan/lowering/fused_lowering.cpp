@@ -85,14 +85,14 @@ void lower_cluster_fused(const Dataflow& flow, const SweepJob& job, Pass& pass) 
   }
 }
 
-void lower_op(const Dataflow& flow, const SweepJob& job, Pass& pass) {
+void lower_op(const Dataflow& flow, const SweepJob& job, Pass& pass, int index) {
   const Sweep& sweep = *job.sweep;
   const OpChain& op = *(pass.op = sweep.op);
   pass.recipe.op = op.recipe;
   pass.recipe.op.axis = sweep.axis - 1;
   int partner = kernels::kNoAxis;
   if (sweep.kind == PassKind::single) {
-    lower_sweep(flow, job, {.keeps_order = true, .padded_row = padded_row_of(flow, job)}, pass, 0);
+    lower_sweep(flow, job, {.keeps_order = true, .padded_row = padded_row_of(flow, job)}, pass, index);
   } else {
     partner = lower_parts(flow, job, pass);
   }
@@ -106,7 +106,8 @@ void lower_op(const Dataflow& flow, const SweepJob& job, Pass& pass) {
       arguments.counts[axis < sweep.axis ? axis : axis - 1] =
           kernels::Divisor(box[axis].size() / (axis == partner ? 2 : 1));
   }
-  if (pass.recipe.sweeps[0].padded_rows != 0) arguments.counts[flow.axes - 2] = pass.arguments.sweeps[0].padded_row;
+  if (pass.recipe.sweeps[index].padded_rows != 0)
+    arguments.counts[flow.axes - 2] = pass.arguments.sweeps[index].padded_row;
   for (int formula = 0; formula < op.recipe.count; ++formula)
     arguments.formulas[formula] = arguments_of(*op.steps[formula], op.stored[formula]);
 }

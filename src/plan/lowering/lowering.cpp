@@ -24,7 +24,7 @@ using kernels::Side;
 
 constexpr Index kFarLines = 4;  // lines that start further apart than this many elements are not neighbours
 
-SweepFacts facts_of(const Pass& pass, int index) {
+SweepFacts facts_of_sweep(const Pass& pass, int index) {
   const kernels::SweepRecipe& recipe = pass.recipe.sweeps[index];
   const kernels::SweepArguments& arguments = pass.arguments.sweeps[index];
   SweepFacts facts{.lines = static_cast<int>(std::bit_ceil(std::min<unsigned>(arguments.lines, kPlentyOfLines)))};
@@ -70,6 +70,28 @@ void interleave(const PlaneGroups& groups, const DeviceLimits& limits, Pass& pas
   pass.arguments.tiles = order.groups() * order.period.value;
 }
 
+// An odd real line takes the whole of a complex DFT only if it is a factor, or if its modes go to a peer. Half of them
+// would be stored in falling order, which does not make aligned runs.
+void halve_if_real(kernels::SweepRecipe& sweep) {
+  auto& [in, out] = sweep.maps;
+  const bool inverse = in.half_spectrum != 0;
+  const kernels::MapRecipe& modes = inverse ? in : out;
+  if (sweep.operation != kernels::Operation::dft || sweep.points != sweep.length || sweep.length % 2 == 0 ||
+      (sweep.type | sweep.tensor_cores | in.twiddled | out.twiddled | modes.remote) != 0 || modes.window == 0 ||
+      modes.window > sweep.length / 2 + 1 || (inverse ? out : in).element != kernels::Element::real)
+    return;
+  sweep.hermitian = 1;
+  in.half_spectrum = 0;
+}
+
+// The count is rounded up, so that similar sets of shells share a kernel.
+int chip_sums_for(const PointwiseOp& op, const DeviceLimits& limits) {
+  const auto sums = std::bit_ceil<std::size_t>(std::max<Index>(2, op.shells() * op.mu_bins * op.recipe.power_sums()));
+  const bool fits =
+      static_cast<double>(sums * sizeof(double)) <= tuning::kChipSumsShare * limits.shared_bytes_per_block;
+  return fits ? static_cast<int>(sums) : 0;
+}
+
 // For any pass but an L2-fused one.
 unsigned count_tiles(const kernels::PassRecipe& recipe, const kernels::PassArguments& arguments) {
   const kernels::SweepRecipe& sweep = recipe.sweeps[0];
@@ -83,6 +105,8 @@ unsigned count_tiles(const kernels::PassRecipe& recipe, const kernels::PassArgum
 
 }  // namespace
 
+std::array<SweepFacts, 2> facts_of(const Pass& pass) { return {facts_of_sweep(pass, 0), facts_of_sweep(pass, 1)}; }
+
 Pass lower(const Dataflow& flow, const Strategy& strategy, std::span<const SweepJob> jobs, const PlaneGroups& groups,
            double share_of_sms) {
   if (jobs[0].sweep->kind == PassKind::cufft) return lower_cufft_call(flow, jobs[0]);
@@ -90,7 +114,8 @@ Pass lower(const Dataflow& flow, const Strategy& strategy, std::span<const Sweep
   pass.recipe.real_bytes = flow.arithmetic_bytes();
   pass.recipe.kind = jobs.size() == 2 ? PassKind::l2_fused : jobs[0].sweep->kind;
   pass.recipe.ring = groups.ring_slots != 0;
-  pass.name = jobs[0].sweep->op ? jobs[0].sweep->op->name : jobs[0].sweep->is_copy() ? "copy" : "transform";
+  const auto with_op = std::ranges::find_if(jobs, [](const SweepJob& job) { return job.sweep->op != nullptr; });
+  pass.name = with_op != jobs.end() ? with_op->sweep->op->name : jobs[0].sweep->is_copy() ? "copy" : "transform";
   const int plane_axis = jobs.size() == 2 ? std::min(jobs[0].sweep->axis, jobs[1].sweep->axis) : -1;
   for (int index = 0; index < std::ssize(jobs); ++index) {
     const Sweep& sweep = *jobs[index].sweep;
@@ -101,7 +126,7 @@ Pass lower(const Dataflow& flow, const Strategy& strategy, std::span<const Sweep
     if (sweep.kind == PassKind::cluster_fused) {
       lower_cluster_fused(flow, jobs[index], pass);
     } else if (sweep.op) {
-      lower_op(flow, jobs[index], pass);
+      lower_op(flow, jobs[index], pass, index);
     } else {
       const int partner = sweep.is_copy() ? kernels::kNoAxis : partner_of_lines(flow, jobs[index], plane_axis);
       const LineOrder order{.partner = sweep.recipe.type != 0 ? partner : kernels::kNoAxis,
@@ -114,13 +139,15 @@ Pass lower(const Dataflow& flow, const Strategy& strategy, std::span<const Sweep
     }
   }
   pass.recipe.sweeps[pass.recipe.sweep_count() - 1].maps[kOut].remote = !jobs.back().views[kOut].memory.peers.empty();
+  std::ranges::for_each(pass.recipe.sweeps, halve_if_real);
   const bool sums_fields = pass.recipe.op.sums_fields();
   pass.recipe.persistent = sums_fields || (share_of_sms < 1 && pass.recipe.kind != PassKind::cluster_fused);
   if (flow.signature.takes_fewer_fields) pass.most_fields = flow.input().box[0].size();
   pass.recipe.has_idle_groups = pass.most_fields != 0 && pass.recipe.kind == PassKind::l2_fused;
   if (pass.recipe.kind == PassKind::l2_fused) group_lines(groups, pass);
+  if (pass.recipe.op.sums_shells()) pass.recipe.op.chip_sums = chip_sums_for(*pass.op->steps.back(), strategy.limits);
   if (strategy.tiling == kUntiled) return pass;
-  choose_tiles(strategy, {facts_of(pass, 0), facts_of(pass, 1)}, pass.recipe);
+  choose_tiles(strategy, facts_of(pass), pass.recipe);
   if (pass.recipe.kind == kernels::PassKind::l2_fused) {
     interleave(groups, strategy.limits, pass);
   } else {

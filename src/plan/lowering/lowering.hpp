@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "plan/cost/tile_cost.hpp"
 #include "plan/schedule/array_view.hpp"
 #include "plan/schedule/dataflow.hpp"
 
@@ -40,6 +41,8 @@ struct PlaneGroups {
 // Lowers one sweep, or the two of an L2-fused pass. Its blocks keep to `share_of_sms` of the GPU.
 Pass lower(const Dataflow& flow, const Strategy& strategy, std::span<const SweepJob> jobs, const PlaneGroups& groups,
            double share_of_sms = 1);
+
+std::array<SweepFacts, 2> facts_of(const Pass& pass);
 
 // Shortens a launch of the pass to its first `fields`, of Pass::most_fields.
 void keep_first_fields(const Pass& pass, Index fields, kernels::PassArguments& arguments);

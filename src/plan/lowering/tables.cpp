@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -161,7 +162,10 @@ void Tables::add_formula(const PointwiseOp& op, int real_bytes, kernels::Formula
   const auto as_reals = [&](const std::vector<double>& values) {
     return real_bytes == 8 ? bytes_of(values) : bytes_of(std::vector<float>(values.begin(), values.end()));
   };
-  append(arguments.squared_edges, name("edges"), [&] { return bytes_of(op.squared_edges); });
+  append(arguments.squared_edges, name("edges"), [&] {
+    if (op.squared_edges.empty()) return std::string();
+    return bytes_of(std::vector{-1.0}) + bytes_of(op.squared_edges) + bytes_of(std::vector{std::nan("")});
+  });
   append(arguments.user_tables, name("user"), [&] {
     std::string bytes;
     for (const std::vector<double>& table : op.code.tables) bytes += as_reals(table);
@@ -239,6 +243,7 @@ kernels::PassArguments bind_arguments(const Pass& pass, const Addresses& address
     const PointwiseOp& step = *pass.op->steps[formula];
     kernels::FormulaArguments& own = arguments.op.formulas[formula];
     own.results = reinterpret_cast<double*>(addresses[{Space::results, 0}]) + step.first_result;
+    own.counts_modes = addresses.counts_modes;
     if (addresses.shift && step.shift_factor != 0)
       own.shift = static_cast<double>(*addresses.shift * step.shift_factor);
   }

@@ -25,6 +25,10 @@ int pitch_of(const SweepRecipe& sweep, int element_bytes) {
   const unsigned last_slot =
       std::max(sweep.padded(0, sweep.points - 1), sweep.padded(sweep.stages - 1, sweep.points - 1));
   int least = sweep.tensor_cores != 0 ? kernels::round_up(sweep.points, 16) : static_cast<int>(last_slot) + 1;
+  if (sweep.hermitian != 0) {
+    least = sweep.points / sweep.radices[0] * (sweep.radices[0] / 2 + 1);  // the most is kept after the first stage
+    for (const auto side : {kIn, kOut}) least = std::max(least, sweep.maps[side].staged * sweep.prepost_items(side));
+  }
   for (const kernels::MapRecipe& map : sweep.maps) least = std::max(least, map.in_shared * map.length);
   if (sweep.realigns_stores()) least = std::max(least, sweep.dft_length + 1);
   const bool along_points = is_rows(sweep) && sweep.mapping.along_points != 0;
@@ -35,6 +39,16 @@ int pitch_of(const SweepRecipe& sweep, int element_bytes) {
   int pitch = least;
   while (step == 1 ? pitch % 2 == 0 : pitch % banks != step % banks) ++pitch;
   return pitch;
+}
+
+// Threads go along a line, so that they are in different shells. They go across lines only to read stored arrays in
+// runs.
+void lay_out_binning(kernels::PassRecipe& recipe) {
+  kernels::OpRecipe& op = recipe.op;
+  if (!op.sums_shells()) return;
+  const bool reads_stored = std::ranges::any_of(op.formulas, &kernels::FormulaRecipe::reads_stored);
+  const int lines_per_block = std::min<int>(op.lines, std::bit_floor<unsigned>(recipe.threads));
+  op.binning = {!reads_stored || is_rows(recipe.sweeps[0]), recipe.threads / lines_per_block, lines_per_block};
 }
 
 }  // namespace
@@ -109,7 +123,8 @@ void lay_out_copy(kernels::PassRecipe& recipe) {
     op.points = points;
     op.lines = sweep.layer_lines = recipe.sweeps[1].layer_lines = threads * items / points;
     op.mapping = mapping;
-    return;
+    op.pitch = points | 1;
+    return lay_out_binning(recipe);
   }
   sweep.points = points;
   sweep.maps[kIn].staged = 1;
@@ -154,6 +169,7 @@ void lay_out_op(kernels::PassRecipe& recipe, int lines) {
   const int least_threads = rows ? std::min<int>(kWarp, std::bit_ceil<unsigned>(op.length)) : 1;
   const int lines_per_block = std::min<int>(lines, std::bit_floor<unsigned>(recipe.threads / least_threads));
   op.mapping = {rows, recipe.threads / lines_per_block / least_threads * least_threads, lines_per_block};
+  lay_out_binning(recipe);
 }
 
 }  // namespace fleetfft

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <list>
-#include <numeric>
 #include <set>
 
 #include "plan/cost/tile_cost.hpp"
@@ -39,52 +38,51 @@ struct Candidate {
   std::array<const TileChoice*, 2> choices{};
   int threads = 0;
   int blocks = 0;
+  double spilled = 0;
 };
 
 class Tiler {
  public:
   Tiler(const DeviceLimits& limits, const std::array<SweepFacts, 2>& facts, const PassRecipe& recipe)
-      : limits_(limits), facts_(facts), recipe_(recipe), element_bytes_(2 * recipe.real_bytes) {}
-
-  PassRecipe choose(int place) {
+      : limits_(limits), facts_(facts), recipe_(recipe), element_bytes_(2 * recipe.real_bytes) {
     recipe_.kind == kernels::PassKind::cluster_fused ? list_cluster_fused()
     : recipe_.kind == kernels::PassKind::op_fused    ? list_op_fused()
                                                      : list_sweeps();
+  }
+
+  PassRecipe choose(int place) {
     if (candidates_.empty())
       fail(Status::unavailable, "a line of {} points does not fit this GPU's shared memory", recipe_.sweeps[0].length);
     const auto chosen = candidates_.begin() + std::min<std::ptrdiff_t>(place, std::ssize(candidates_) - 1);
     std::nth_element(candidates_.begin(), chosen, candidates_.end(), [](const Candidate& a, const Candidate& b) {
       return std::tie(a.cost, a.number) < std::tie(b.cost, b.number);
     });
+    return recipe_of(*chosen);
+  }
 
-    PassRecipe recipe = recipe_;
-    recipe.threads = chosen->threads;
-    recipe.blocks_per_sm = chosen->blocks;
-    for (int index = 0; index < recipe.sweep_count(); ++index)
-      if (transforms(index)) recipe.sweeps[index] = chosen->choices[index]->sweep;
-    if (recipe.kind == kernels::PassKind::op_fused) lay_out_op(recipe, chosen->choices[0]->sweep.layer_lines);
-    return recipe;
+  void visit_all(const auto& visit) const {
+    for (const Candidate& one : candidates_)
+      visit(recipe_of(one), cost_of(recipe_, *one.choices[0], *one.choices[1], one.blocks, one.spilled, limits_));
   }
 
  private:
-  bool transforms(int index) const { return recipe_.sweeps[index].operation != kernels::Operation::copy; }
-  tuning::Terms choose_weights() const {
-    if (recipe_.kind == kernels::PassKind::l2_fused) return tuning::kL2FusedWeights;
-    const kernels::OpRecipe& op = recipe_.op;
-    if (recipe_.kind != kernels::PassKind::cluster_fused && op.count == 0) return tuning::kLonePassWeights;
-    tuning::Terms weights = tuning::kOnChipWeights;
-    // From 3 fields to 5, say, both sweeps fill the block only if one has twice the points per thread. That is slower
-    // than idle threads are: by 19% for the advection term on rows of 1024 in fp64.
-    if (op.outputs != 0 && op.inputs % op.outputs != 0 && op.outputs % op.inputs != 0)
-      weights[tuning::kUnevenSweeps] = 0;
-    return weights;
+  PassRecipe recipe_of(const Candidate& candidate) const {
+    PassRecipe recipe = recipe_;
+    recipe.threads = candidate.threads;
+    recipe.blocks_per_sm = candidate.blocks;
+    for (int index = 0; index < recipe.sweep_count(); ++index)
+      if (transforms(index)) recipe.sweeps[index] = candidate.choices[index]->sweep;
+    if (recipe.kind == kernels::PassKind::op_fused) lay_out_op(recipe, candidate.choices[0]->sweep.layer_lines);
+    return recipe;
   }
+
+  bool transforms(int index) const { return recipe_.sweeps[index].operation != kernels::Operation::copy; }
   int most_points() const { return tuning::kMostDataRegisters * 4 / element_bytes_; }
   Index points() const {
     return Index{facts_[0].lines} * std::max(1, recipe_.sweeps[0].layers) * recipe_.sweeps[0].points;
   }
   std::vector<Factoring> factorings(const SweepRecipe& sweep) const {
-    return factorings_of(sweep.points, std::min(most_points(), 40), sweep.tensor_cores != 0, points() < kFewPoints);
+    return factorings_of(sweep.points, std::min(most_points(), 40), butterflies_of(sweep), points() < kFewPoints);
   }
 
   // Also tries two variants: an odd radix first, which needs no padding, and threads that go across lines, which leaves
@@ -95,7 +93,7 @@ class Tiler {
     if (best.sweep.operation != kernels::Operation::dft || best.sweep.tensor_cores != 0 || best.sweep.stages == 1)
       return best;
     const auto cost = [&](const TileChoice& choice) {
-      return std::inner_product(choice.terms.begin(), choice.terms.end(), weights_.begin(), 0.0);
+      return choice.terms[tuning::kConflicts] + choice.terms[tuning::kRaggedTrips] / 2;
     };
     const auto offer = [&] {
       const TileChoice other(recipe_, index, facts, factoring, lines_per_block, lines);
@@ -222,7 +220,7 @@ class Tiler {
                             std::max(first.sweep.pitch, second.sweep.pitch) * element_bytes_;
     const int shared_bytes =
         (recipe_.kind == kernels::PassKind::op_fused
-             ? fused_bytes
+             ? fused_bytes + recipe_.op.chip_sums * 8
              : std::max({first.shared_bytes, second.shared_bytes, recipe_.cluster_values * element_bytes_})) +
         kReservedSharedBytes;
     if (shared_bytes - 1024 > limits_.shared_bytes_per_block) return;
@@ -233,15 +231,14 @@ class Tiler {
     while (blocks > 0 && registers_allowed(threads, blocks) < registers) --blocks;
     const double spilled = blocks == 0 ? 1 - static_cast<double>(registers_allowed(threads, 1)) / registers : 0;
     blocks = std::max(blocks, 1);
-    const double cost = cost_of(first, second, blocks, spilled, weights_, limits_);
-    candidates_.push_back({cost, candidates_.size(), {&first, &second}, threads, blocks});
+    const double cost = cost_of(recipe_, first, second, blocks, spilled, limits_).total();
+    candidates_.push_back({cost, candidates_.size(), {&first, &second}, threads, blocks, spilled});
   }
 
   const DeviceLimits& limits_;
   const std::array<SweepFacts, 2>& facts_;
   const PassRecipe& recipe_;
   int element_bytes_;
-  tuning::Terms weights_ = choose_weights();
   std::list<std::vector<TileChoice>> choices_;
   std::vector<Candidate> candidates_;
 };
@@ -282,12 +279,23 @@ void lay_out_solve(const DeviceLimits& limits, PassRecipe& recipe) {
   recipe.blocks_per_sm = std::clamp(blocks, 1, 16);
 }
 
+bool only_copies(const PassRecipe& recipe) {
+  return std::ranges::all_of(recipe.sweeps,
+                             [](const SweepRecipe& sweep) { return sweep.operation == kernels::Operation::copy; });
+}
+
 }  // namespace
 
+void list_tilings(const DeviceLimits& limits, const std::array<SweepFacts, 2>& facts, PassRecipe recipe,
+                  const std::function<void(const PassRecipe&, const TileCost&)>& visit) {
+  if (only_copies(recipe)) return;
+  if (recipe.kind == kernels::PassKind::cluster_fused) lay_out_cluster(recipe);
+  Tiler(limits, facts, recipe).visit_all(visit);
+}
+
 void choose_tiles(const Strategy& strategy, const std::array<SweepFacts, 2>& facts, PassRecipe& recipe) {
-  const auto copies = [](const SweepRecipe& sweep) { return sweep.operation == kernels::Operation::copy; };
   if (recipe.op.solves()) return lay_out_solve(strategy.limits, recipe);
-  if (std::ranges::all_of(recipe.sweeps, copies)) return lay_out_copy(recipe);
+  if (only_copies(recipe)) return lay_out_copy(recipe);
   if (recipe.kind == kernels::PassKind::cluster_fused) lay_out_cluster(recipe);
   // The search takes milliseconds, and all the ranks of a dry run ask the same, so the answers are cached.
   using Question = std::tuple<RecipeWords, std::array<SweepFacts, 2>, DeviceLimits, int>;

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "kernels/recipe.cuh"
-#include "plan/strategy.hpp"
+#include "plan/cost/tile_cost.hpp"
 
 namespace fleetfft {
 
@@ -12,20 +13,12 @@ namespace fleetfft {
 // has all its steps, buffers and loops, and can be inspected but not run.
 inline constexpr int kUntiled = -1;
 
-inline constexpr int kPlentyOfLines = 1 << 16;
-
-// What a tiling depends on besides the recipe. It is coarse, so that uneven ranks mostly share kernels.
-struct SweepFacts {
-  // By side: the largest power of two, up to 128 bytes, to which all of its runs are aligned.
-  std::array<int, 2> alignments{};
-  int lines = 0;               // their number, rounded up to a power of two, and at most kPlentyOfLines
-  bool has_neighbours = true;  // successive lines lie side by side in the input
-
-  auto operator<=>(const SweepFacts&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
-};
-
 // Completes a recipe whose operations, lengths and maps are set, by choosing its radices, tiles, threads and cache
 // hints.
 void choose_tiles(const Strategy& strategy, const std::array<SweepFacts, 2>& facts, kernels::PassRecipe& recipe);
+
+// Calls `visit` for every tiling that choose_tiles() would compare. The fit of the cost model needs them.
+void list_tilings(const DeviceLimits& limits, const std::array<SweepFacts, 2>& facts, kernels::PassRecipe recipe,
+                  const std::function<void(const kernels::PassRecipe&, const TileCost&)>& visit);
 
 }  // namespace fleetfft

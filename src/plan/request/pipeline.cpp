@@ -86,6 +86,7 @@ class PipelineBuilder {
       if (!options_.in_place && ends.output_shape.empty() && !request.shells) drop_idle_axes(now_.problem, steps_);
       if (ends.output_shape.empty()) solve_cut_axis_by_elimination(now_.problem, steps_, ranks);
     }
+    if (request.part) hold_only(*request.part);
     pipeline_.input = now_;
   }
 
@@ -111,6 +112,12 @@ class PipelineBuilder {
 
  private:
   bool has_field_ends() const { return request_.ends.input == Basis::field && request_.ends.output == Basis::field; }
+
+  void hold_only(const Box& part) {
+    Box box = whole_box(now_.problem.spectrum_shape);
+    for (int axis = 1; axis < now_.problem.axes; ++axis) box[axis] = part[axis - 1];
+    now_.problem.given_boxes[1] = std::make_shared<Boxes>(std::vector{box}, now_.problem.spectrum_shape);
+  }
 
   // Whether the caller holds an array in that basis.
   bool shows(Basis basis) const {

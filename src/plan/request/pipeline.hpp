@@ -19,6 +19,8 @@ struct OperatorRequest {
   // magnitudes.
   bool has_lists = false;
   bool sums_power = false;
+  // For streaming, on one rank and with no transform: the spectra hold only this box of their modes.
+  std::optional<Box> part{};
 };
 
 // The data between two stages: a field or a spectrum of `problem`, whose first axis counts the fields at that point.

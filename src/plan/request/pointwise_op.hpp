@@ -31,7 +31,7 @@ struct PointwiseOp {
   double wavenumber_unit = 1;  // a shell sum's |k| and edges count in this unit
   std::vector<double> squared_edges{};
   int mu_bins = 1;
-  int copies = 1;          // each shell's sums are kept this many times, to spread the atomic additions
+  int copies = 1;          // the shells' totals are kept this many times, to spread the atomic additions
   int nyquist = 0;         // the index on the halved axis that has no mirror image, besides 0
   Index first_result = 0;  // where its results start among the operator's
 

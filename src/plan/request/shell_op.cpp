@@ -27,7 +27,7 @@ void check_shell_options(const ShellOptions& shells, const Problem& problem) {
 }
 
 void set_edges(PointwiseOp& op, std::vector<double> edges) {
-  constexpr Index kMostBinsOfAllCopies = 1 << 15;
+  constexpr Index kMostBinsOfAllCopies = 1 << 12;  // the host fetches them all
   constexpr Index kMostCopies = 64;
   if (edges.empty()) edges = {0, kInfinity};
   if (edges.size() < 2 || std::ssize(edges) > kMostShells + 1)
@@ -71,6 +71,13 @@ std::vector<PointwiseOp::Entry> distance_table(const Problem& problem, int axis,
 }
 
 }  // namespace
+
+std::array<double, kernels::kShellSums> totals_of(Index bin, const PointwiseOp& op, const double* results) {
+  std::array<double, kernels::kShellSums> totals{};
+  for (Index row = 0; row < Index{op.copies} * op.recipe.sums_per_shell(); ++row)
+    totals[row % op.recipe.sums_per_shell()] += results[row * op.shells() * op.mu_bins + bin];
+  return totals;
+}
 
 PointwiseOp make_shell_op(const ShellOptions& shells, const Problem& problem) {
   const BoxLengths box = checked_box(shells.box, problem.axes - 1);

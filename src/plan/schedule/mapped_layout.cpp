@@ -27,6 +27,13 @@ MappedLayout::MappedLayout(const Dataflow& flow, const Sweep& from, const Sweep&
   if (!is_one_array_ && grain_ > 1) senders_pitch_ = pitch_of(length);
 }
 
+// A tile stores a run for each point of its lines. If those lie a whole plane apart, each is on a page of its own, and
+// a link carries them at less than half its rate.
+bool MappedLayout::has_cut_axis_inside() const {
+  return is_one_array_ && cut_axis_ + 1 == gathered_axis_ && gathered_axis_ + 1 == last_axis_ &&
+         !to_.before.distribution.given && !from_.after.distribution.given;
+}
+
 LocalArray MappedLayout::array(int receiver) const {
   LocalArray array = dense_array(to_.before, receiver);
   Extents padded = extents_of(array.box);
@@ -40,6 +47,12 @@ LocalArray MappedLayout::array(int receiver) const {
     const Index row = array.box[last_axis_].size();
     if (array.origin == 0 && padded[last_axis_] != row && row > 1) array.padded_row = padded[last_axis_];
     array.strides = dense_strides(padded);
+    if (has_cut_axis_inside()) {
+      padded[cut_axis_] = to_.before.distribution.box_of(0)[cut_axis_].size();  // so that all receivers' strides agree
+      std::swap(padded[cut_axis_], padded[gathered_axis_]);
+      array.strides = dense_strides(padded);
+      std::swap(array.strides[cut_axis_], array.strides[gathered_axis_]);
+    }
   }
   array.bytes = (array.origin + whole_box(padded).points()) * array.element_bytes();
   return array;

@@ -26,6 +26,8 @@ class MappedLayout {
   Index pitch_of(Index length) const { return kernels::round_up(length, grain_); }
 
  private:
+  bool has_cut_axis_inside() const;  // whether it lies between the gathered axis and the last, against C order
+
   const Sweep& from_;
   const Sweep& to_;
   int cut_axis_;

@@ -32,7 +32,7 @@ bool can_take_nyquist_apart(const Sweep& sweep, int real_axis) {
   if (sweep.axis != real_axis) return true;
   const kernels::MapRecipe* maps = sweep.recipe.maps;
   const kernels::Side real_side = sweep.before.real ? kIn : kOut;
-  return sweep.kind == PassKind::single && !sweep.op && sweep.recipe.operation == kernels::Operation::dft &&
+  return sweep.kind == PassKind::single && sweep.recipe.operation == kernels::Operation::dft &&
          sweep.paired[real_side] &&
          (maps[kIn].prepost == PrePost::real_pre || maps[kOut].prepost == PrePost::real_post) &&
          maps[kIn].window == 0 && maps[kOut].window == 0;

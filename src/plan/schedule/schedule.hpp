@@ -37,6 +37,7 @@ struct Addresses {
   std::array<const void*, kernels::kMaxStored> stored{};
   std::array<double, kernels::kMaxParameters> parameters{};
   std::optional<double> shift{};  // in place of the one that the operator was planned with
+  bool counts_modes = true;       // see kernels::FormulaArguments
   const int* slots = nullptr;     // this and the next are for listed arrays; see kernels::AddressMap
   unsigned list_stride = 0;
   Index fields = 0;  // with Signature::takes_fewer_fields: how many this call has, which is at least 1

@@ -51,8 +51,8 @@ Traffic traffic_of(const Passes& passes) {
   Traffic traffic;
   for (int sweep = 0; sweep <= passes.last(); ++sweep) {
     const Sweep& own = passes.flow.sweeps[sweep];
-    if (!passes.is_second_of_pass(sweep))
-      traffic.read_bytes += dense_array(own.before, passes.rank).bytes + (own.op ? own.op->stored_bytes : 0);
+    if (!passes.is_second_of_pass(sweep)) traffic.read_bytes += dense_array(own.before, passes.rank).bytes;
+    if (own.op) traffic.read_bytes += own.op->stored_bytes;
     if (!passes.links[sweep].fusion) traffic.written_bytes += dense_array(own.after, passes.rank).bytes;
   }
   if (passes.flow.output().adds) traffic.read_bytes += dense_array(passes.flow.sweeps.back().after, passes.rank).bytes;

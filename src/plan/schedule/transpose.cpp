@@ -174,7 +174,8 @@ void Transpose::add_views(std::vector<ArrayView>& views, const std::vector<Messa
 
   const int last = mapped_.last_axis();
   const Index row = view.array.box[last].size();
-  if (is_remote && axis < last && strides[last - 1] != row && row > 1) view.array.padded_row = strides[last - 1];
+  if (is_remote && axis < last && row > 1)
+    if (const Index pitch = std::min(strides[axis], strides[last - 1]); pitch != row) view.array.padded_row = pitch;
   // Receivers place their parts of a row for tiles that count from its start.
   if (is_remote && axis == last && from_.axis != last && mapped_.pitch_of(row) != row)
     view.array.padded_row = mapped_.pitch_of(row);

@@ -139,6 +139,19 @@ TEST_P(Steps, SeparableFactorsMatchInBothBases) {
   }
 }
 
+// The columns are too long for a tile, so the step comes between their four-step factors.
+TEST_P(Steps, StoredFactorsMatchAlongLongColumns) {
+  for (const Domain domain : {Domain::complex, Domain::real}) {
+    in_setting(1, {{4608, 2, 6}, domain, Precision::f64}, [](const Setting& setting) {
+      Operator fused = setting.plan({stored()}, 2);
+      const Layout& layout = fused.description().stored;
+      const Field factors = random_field({layout.shape, layout.shape + 3}, Domain::complex, 7);
+      fused.set_stored(setting.as_stored(fused, {factors}));
+      expect_multiplies_by(setting, fused, Basis::spectrum, factors);
+    });
+  }
+}
+
 TEST_P(Steps, StoredFactorsMatchInBothBases) {
   enum class Factors { on_field, plain, conjugated, real };
   for (const Factors kind : {Factors::on_field, Factors::plain, Factors::conjugated, Factors::real}) {

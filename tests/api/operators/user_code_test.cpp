@@ -30,6 +30,18 @@ TEST_P(UserCode, SeesEachCallsParametersAndItsPlace) {
   });
 }
 
+TEST_P(UserCode, TheExponentialHoldsForLargeAngles) {
+  const Code code = FLEETFFT_CODE(out[0] = in[0] * exp(Complex(at.index[0] % 2, 4099 * at.index[1] - at.index[2])););
+  in_each_setting([&](const Setting& setting) {
+    const Fields input = setting.random_fields(1);
+    setting.expect_close(setting.apply({user_code(code, 1, 1, {}, Basis::field)}, input),
+                         at_each_point(input, [&](const Indices& at, const Values& in) {
+                           const Exact turned = in[0] * std::exp(Exact(at[0] % 2, 4099 * at[1] - at[2]));
+                           return Values{setting.spec.domain == Domain::real ? turned.real() : turned};
+                         }));
+  });
+}
+
 TEST_P(UserCode, CoordinatesFollowTheKindOfEachAxis) {
   const Code code = FLEETFFT_CODE(out[0] = in[0] + Real(at.x[0] + 10 * at.x[1] + 100 * at.x[2] + at.k[1]););
   // The first point and the spacing along an axis of 4 points in a box of length 1.

@@ -207,6 +207,6 @@ def record_plan(plan: _ArrayPlan, forward: bool | None, x: Tensor) -> Tensor:
     if plan._hides_state:
         return outside_graphs(plan._launch)(forward, x, None, None)
     if torch.compiler.is_compiling():
-        shape, dtype = plan._ends[forward is not False]
+        shape, dtype = plan._ends[0 if forward is False else 1]
         return torch.ops.fleetfft.plan(x, factors, False, shape, getattr(torch, dtype), plan._key, forward, plan._shift)
     return _Linear.apply(x, factors, False, functools.partial(_apply_plan, plan, forward, plan._shift))
