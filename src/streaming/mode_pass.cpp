@@ -14,9 +14,17 @@ OperatorRequest request_for(const std::vector<Pointwise>& steps, const std::opti
   return {steps, ends, shells};
 }
 
-// The totals over parts, in a form that can be added up.
+// Adds numbers_of(result) for each of a part's results in turn.
+void add_to(std::vector<double>& totals, const auto& results, const auto& numbers_of) {
+  std::size_t next = 0;
+  for (const auto& result : results)
+    for (const double number : numbers_of(result))
+      (next++ < totals.size() ? totals[next - 1] : totals.emplace_back()) += number;
+}
+
+// A shell in a form that can be added up over parts.
 constexpr std::size_t kTotalsOfAShell = 7;
-std::array<double, kTotalsOfAShell> totals_of(const Shell& shell) {
+std::array<double, kTotalsOfAShell> totals_of_shell(const Shell& shell) {
   const auto modes = static_cast<double>(shell.modes);
   return {modes,
           modes * shell.mean_k,
@@ -77,7 +85,7 @@ Box ModePass::with_whole_lines(Box lines) const {
 }
 
 void ModePass::for_each_part(const HostArray& spectrum,
-                             const std::function<void(Operator&, const Region&)>& work) const {
+                             const std::function<void(Operator*, const Region&)>& work) const {
   const Communicator& world = context_.world;
   Box lines = spectrum.layout().box;
   if (solved_axis_ && lines.points() > 0) lines[*solved_axis_] = {0, 1};
@@ -86,16 +94,23 @@ void ModePass::for_each_part(const HostArray& spectrum,
   OperatorRequest request = request_;
   Buffer input;
   for (Index round = 0; round < rounds; ++round) {
-    request.part = round < parts.count() ? with_whole_lines(parts[round]) : Box{{{0, 0}, {}, {}, {}}};
     std::optional<Operator> steps;
     world.agree([&] {
+      if (round >= parts.count()) return;
+      request.part = with_whole_lines(parts[round]);
       steps.emplace(std::nullopt, field_.shape, field_.domain, field_.precision, field_.options, request);
       if (round == 0) input = steps->make_input();  // no later part is larger
     });
-    const Region part{context_.staging, input, steps->description().input, spectrum.region().element};
+    const Layout layout = steps ? steps->description().input : dense_layout(kNoPoints, spectrum.layout().axes, 1);
+    const Region part{context_.staging, input, layout, spectrum.region().element};
     spectrum.load(part);
-    work(*steps, part);
+    work(steps ? &*steps : nullptr, part);
   }
+}
+
+void ModePass::sum_over_ranks(std::vector<double>& values) const {
+  values.resize(static_cast<std::size_t>(context_.world.reduce_all(static_cast<double>(values.size()), MPI_MAX)));
+  context_.world.sum_all(values);
 }
 
 std::vector<std::complex<double>> ModePass::apply(HostArray& spectrum) const {
@@ -111,21 +126,24 @@ std::vector<std::complex<double>> ModePass::apply(HostArray& spectrum) const {
   if (output_fields_ != spectrum.layout().fields)
     resized.emplace(world, dense_layout(spectrum.layout().box, axes, output_fields_), spectrum.region().element);
   Buffer output;
-  std::vector<std::complex<double>> means;
-  for_each_part(spectrum, [&](Operator& steps, const Region& part) {
+  std::vector<double> totals;  // the parts of each mean in turn
+  for_each_part(spectrum, [&](Operator* steps, const Region& part) {
     world.agree([&] {
-      if (output.bytes() == 0) output = steps.make_output();
-      steps(part.buffer.data(), output.data());
-      steps.synchronize();
-      const std::vector<std::complex<double>> removed = steps.removed_means();
-      means.resize(removed.size());
-      std::ranges::transform(means, removed, means.begin(), std::plus());
+      if (steps == nullptr) return;
+      if (output.bytes() == 0) output = steps->make_output();
+      (*steps)(part.buffer.data(), output.data());
+      steps->synchronize();
+      add_to(totals, steps->removed_means(), [](std::complex<double> mean) {
+        return std::array{mean.real(), mean.imag()};
+      });
     });
-    (resized ? *resized : spectrum).store({part.staging, output, steps.description().output, part.element});
+    (resized ? *resized : spectrum)
+        .store({part.staging, output, steps != nullptr ? steps->description().output : part.layout, part.element});
   });
   if (resized) spectrum = std::move(*resized);
-  for (std::complex<double>& mean : means)
-    mean = {world.reduce_all(mean.real(), MPI_SUM), world.reduce_all(mean.imag(), MPI_SUM)};
+  sum_over_ranks(totals);
+  std::vector<std::complex<double>> means;
+  for (std::size_t first = 0; first < totals.size(); first += 2) means.emplace_back(totals[first], totals[first + 1]);
   return means;
 }
 
@@ -133,21 +151,19 @@ std::vector<Shell> ModePass::sum(const HostArray& spectrum, const HostArray& oth
   const bool crosses = request_.shells->cross;
   Buffer second;
   std::vector<double> totals;
-  for_each_part(spectrum, [&](Operator& steps, const Region& part) {
+  for_each_part(spectrum, [&](Operator* steps, const Region& part) {
     if (crosses) {
       context_.world.agree([&] {
-        if (second.bytes() == 0) second = steps.make_buffer(steps.description().stored_bytes);
+        if (steps != nullptr && second.bytes() == 0) second = steps->make_buffer(steps->description().stored_bytes);
       });
-      other.load({part.staging, second, steps.description().stored, part.element});
+      other.load({part.staging, second, steps != nullptr ? steps->description().stored : part.layout, part.element});
     }
     context_.world.agree([&] {
-      const std::vector<Shell> shells = Shells(std::move(steps))(part.buffer.data(), second.data());
-      totals.resize(shells.size() * kTotalsOfAShell);
-      for (auto total = totals.begin(); const Shell& shell : shells)
-        for (const double share : totals_of(shell)) *total++ += share;
+      if (steps != nullptr)
+        add_to(totals, Shells(std::move(*steps))(part.buffer.data(), second.data()), totals_of_shell);
     });
   });
-  context_.world.sum_all(totals);
+  sum_over_ranks(totals);
   std::vector<Shell> shells;
   for (std::size_t first = 0; first < totals.size(); first += kTotalsOfAShell)
     shells.push_back(shell_of(&totals[first]));

@@ -30,8 +30,11 @@ class ModePass {
   ModePass(StreamingContext& context, const Shape& shape, ElementType element, const Options& options,
            OperatorRequest request);
 
-  // Calls work(operator, input) for each part, equally often on all ranks. So a part may be empty.
-  void for_each_part(const HostArray& spectrum, const std::function<void(Operator&, const Region&)>& work) const;
+  // Calls work(operator, input) for each part, equally often on all ranks. Once a rank has no part left, the operator
+  // is null and the input empty.
+  void for_each_part(const HostArray& spectrum, const std::function<void(Operator*, const Region&)>& work) const;
+  // Adds up the ranks' lists, of which some may be empty.
+  void sum_over_ranks(std::vector<double>& values) const;
   Box with_whole_lines(Box lines) const;
 
   StreamingContext& context_;

@@ -10,6 +10,8 @@
 
 namespace fleetfft {
 
+inline constexpr Box kNoPoints{{{0, 0}, {}, {}, {}}};
+
 // A box divided into pieces of bounded size. Each piece is a contiguous run of the box's points in C order, and the
 // pieces are numbered in that order.
 class Pieces {

@@ -102,7 +102,7 @@ void SlabPass::run(Direction direction, const SlabTransfer& load, const SlabTran
     const auto region = [&](bool is_spectrum) {
       const TransformSide& side = is_spectrum ? spectrum_ : field_;
       Layout layout = !has_slab ? side.layout : is_spectrum ? slab->plan.spectrum_layout() : slab->plan.field_layout();
-      layout.box = has_slab ? box_of(slabs[round], side.shape) : Box{{{0, 0}, {}, {}, {}}};
+      layout.box = has_slab ? box_of(slabs[round], side.shape) : kNoPoints;
       return Region{context_.staging,
                     !has_slab     ? nothing
                     : is_spectrum ? slab->spectrum

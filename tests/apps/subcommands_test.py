@@ -240,6 +240,13 @@ class Streaming(Fields):
             expected = reference.poisson(SCALAR, BOX, (walls.split(",") * 3)[:3], True)
             self.streams(f"poisson s.h5 out.h5 --boundary {walls} --operator fd2" + IN_BOX, expected, ranks)
 
+    def test_a_stretched_axis_that_is_solved_in_parts(self) -> None:
+        save("long.h5", "f", noise(4, 1100, 6))
+        save("grid.h5", "y", np.tanh(np.linspace(-1, 1, 1101)))
+        line = "poisson long.h5 out.h5 --faces grid.h5:y --boundary neumann"
+        self.succeed(line + " --overwrite")
+        self.assertIn("streamed", self.gives(line + " --memory-limit 64KiB", load(), 3, 1e-11))
+
     def test_convolutions(self) -> None:
         kernel, taps, bank = noise(3, 2, 4, imaginary=True), noise(6), noise(12, 9, 3)
         for name, values in ("k", kernel), ("taps", taps), ("bank", bank), ("long", SCALAR.ravel() + 1e3):

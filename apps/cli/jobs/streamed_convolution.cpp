@@ -119,7 +119,7 @@ void StreamedConvolution::run(const HostArray& field, const HostArray& kernel, c
     return Region{context_.staging, buffers.at(array), layout, element_};
   };
   for (Index round = 0; round < rounds; ++round) {
-    const Box block = round < blocks.count() ? blocks[round] : Box{{{0, 0}, {}, {}, {}}};
+    const Box block = round < blocks.count() ? blocks[round] : kNoPoints;
     world.agree([&] {
       if (block.points() == 0 || (round > 0 && extents_of(block) == extents_of(blocks[round - 1]))) return;
       convolver = {};
