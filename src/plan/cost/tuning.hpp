@@ -34,7 +34,7 @@ inline constexpr double kStripShare = 0.042;
 // in.
 inline constexpr int kLongestInnerFactor = 512;
 
-// Tridiagonal solves. These follow from the sizes of the registers and of shared memory, and have not been timed. A
+// Tridiagonal solves. These follow from the sizes of the registers and of shared memory, and have not been tuned. A
 // thread holds two weights for each point of its segment. A part of the longest length leaves room for runs of 64
 // bytes.
 inline constexpr int kSegmentPoints = 8;

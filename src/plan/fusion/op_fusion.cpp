@@ -15,7 +15,6 @@ namespace {
 
 using kernels::kIn;
 using kernels::kOut;
-using kernels::Operation;
 using kernels::PrePost;
 
 // Whether the sweep is the whole of an axis's transform, or a plain copy.
