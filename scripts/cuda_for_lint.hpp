@@ -65,6 +65,8 @@ using OfOne = double(double);
 using OfTwo = double(double, double);
 OfOne abs, cos, cosh, erf, exp, fabs, floor, log, sin, sinh, sqrt, tan, tanh;
 OfTwo atan2, fmax, fmin, hypot, pow;
+void sincos(double, double*, double*);
+void sincospif(float, float*, float*);
 
 #include "kernels/recipe.cuh"
 
