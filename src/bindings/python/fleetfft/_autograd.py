@@ -8,8 +8,8 @@ disk holds nothing that belongs to one plan.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -88,17 +88,23 @@ def _laid_out(x: Tensor, layout: Layout, written: bool) -> Tensor:
     return layout._empty(_TORCH).copy_(x)
 
 
-def _call(plan: _ArrayPlan, forward: bool | None, factors: Tensor | None, shift: float | None, x: Tensor) -> Tensor:
-    """Calls the plan with the factors and the shift of the recorded call, which the caller may have replaced since."""
-    x = _laid_out(x, plan._layouts(forward)[0], plan._writes_input)
+@contextmanager
+def _as_recorded(operator: Operator, factors: Tensor | None, shift: float | None) -> Iterator[None]:
+    """Lends the operator the factors and the shift of the recorded call, which the caller may have replaced since."""
     with ExitStack() as afterwards:
-        if isinstance(plan, Operator) and factors is not None:
-            if 0 in plan._stored:
-                afterwards.callback(plan.set_stored, plan._stored[0])
-            plan.set_stored(_laid_out(factors, plan.stored_layout, False))
-        if isinstance(plan, Operator) and shift is not None and plan._shift is not None and shift != plan._shift:
-            afterwards.callback(plan.set_shift, plan._shift)
-            plan.set_shift(shift)
+        if factors is not None:
+            if 0 in operator._stored:
+                afterwards.callback(operator.set_stored, operator._stored[0])
+            operator.set_stored(_laid_out(factors, operator.stored_layout, False))
+        if shift is not None and operator._shift is not None and shift != operator._shift:
+            afterwards.callback(operator.set_shift, operator._shift)
+            operator.set_shift(shift)
+        yield
+
+
+def _call(plan: _ArrayPlan, forward: bool | None, factors: Tensor | None, shift: float | None, x: Tensor) -> Tensor:
+    x = _laid_out(x, plan._layouts(forward)[0], plan._writes_input)
+    with _as_recorded(plan, factors, shift) if isinstance(plan, Operator) else nullcontext():
         result = plan._launch(forward, x, None, None)
     return result if result._base is None else result.detach()  # autograd forbids changes to a view made here
 
@@ -133,7 +139,9 @@ class _Linear(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
         (factors,) = ctx.saved_tensors or (None,)
-        return _Linear.apply(gradient, factors, not ctx.adjoint, ctx.linear_map), None, None, None
+        if needs_gradient(gradient):  # for a derivative of higher order
+            return _Linear.apply(gradient, factors, not ctx.adjoint, ctx.linear_map), None, None, None
+        return ctx.linear_map(gradient, factors, not ctx.adjoint), None, None, None
 
     @staticmethod
     def jvp(ctx: Any, tangent: Tensor, *_: object) -> Tensor:

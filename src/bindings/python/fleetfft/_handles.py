@@ -128,13 +128,10 @@ class _ArrayPlan(_QueuedPlan):
         source, target = self._layouts(forward)
         addresses = source._addresses(array, "input", written=self._writes_input)
         if out is None:
-            out = target._empty(_library_of_operand(array))
-        return out, (
-            forward,
-            addresses,
-            target._addresses(out, "output", written=True),
-            self._stream_for(array, stream),
-        )
+            out, written = target._empty_with_addresses(_library_of_operand(array))
+        else:
+            written = target._addresses(out, "output", written=True)
+        return out, (forward, addresses, written, self._stream_for(array, stream))
 
     def _check_has_output(self, out: Array | None) -> None:
         if self._adds and out is None:

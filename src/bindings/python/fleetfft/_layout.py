@@ -93,6 +93,12 @@ class Layout:
             return library.empty(self.local_shape, self.dtype, self.device)
         return self._laid_over(self._allocate(library), library)
 
+    def _empty_with_addresses(self, library: Library) -> tuple[Array, tuple[int, int]]:
+        """A new dense array needs none of the checks, which take as long as a launch."""
+        array = self._empty(library)
+        is_plain = self._is_dense and not self.split
+        return array, (library.address(array), 0) if is_plain else self._addresses(array, "output")
+
     def _allocate(self, library: Library) -> list[Array]:
         whole_elements = (self.bytes // _WIDEST_ELEMENT + 1) * _WIDEST_ELEMENT
         return [library.empty((whole_elements,), "uint8", self.device) for _ in range(1 + self.split)]
