@@ -6,8 +6,10 @@
 
 namespace fleetfft::tuning {
 
-// L2 fusion. Data of up to this share of L2 stays there between launches. A plane of that size (1024x1024 fp64) takes
-// 1.68 fused, against 2.06 unfused.
+// An array of up to this share of L2 mostly stays there between launches, and is slower L2-fused. On an H200, real 180^3
+// fp32 (0.38 of L2) takes 39 us against 50, but complex 160^3 (0.52) takes 46 against 40.
+inline constexpr double kResidentShare = 0.5;
+// L2 fusion takes planes of up to this share. One of that size (1024x1024 fp64) takes 1.68 fused, against 2.06 unfused.
 inline constexpr double kL2Share = 1.0 / 3;
 // Each half of L2 takes planes of its own if they are no more than this share (600x600 fp64: 1.44 against 1.52; but
 // 1024x1024 fp32: 1.61 against 1.53).
@@ -34,13 +36,13 @@ inline constexpr double kStripShare = 0.042;
 // in.
 inline constexpr int kLongestInnerFactor = 512;
 
-// Tridiagonal solves. These follow from the sizes of the registers and of shared memory, and have not been tuned. A
-// thread holds two weights for each point of its segment. A part of the longest length leaves room for runs of 64
-// bytes.
-inline constexpr int kSegmentPoints = 8;
+// Tridiagonal solves. A thread holds two weights for each point of its segment. On an H200, the solve of 384x512x1024
+// in fp64 takes 1.60, 1.37 and 1.70 ms in segments of 8, 12 and 16 points. A part of the longest length leaves room for
+// runs of 64 bytes.
+inline constexpr int kSegmentPoints = 12;
 inline constexpr Index kLongestPart = 1024;
-inline constexpr int kSolveThreads = 384;   // per block, unless the runs would then be shorter
-inline constexpr int kSolveRegisters = 80;  // per thread
+inline constexpr int kSolveThreads = 192;   // per block, unless the runs would then be shorter
+inline constexpr int kSolveRegisters = 96;  // per thread
 // An fd2 problem is solved that way if the ranks have this many planes each, and this many bytes. The solve has four
 // more launches than the transforms, which by the dry run's rates take as long as the bytes that it saves.
 inline constexpr Index kLeastSolvedPlanes = 4;

@@ -30,7 +30,7 @@ Index strip_width(Index count, double column_bytes, double wanted_bytes, int ele
 }  // namespace
 
 bool stays_in_l2(const LocalArray& array, const DeviceLimits& limits) {
-  return static_cast<double>(array.bytes) <= tuning::kL2Share * static_cast<double>(limits.l2_bytes);
+  return static_cast<double>(array.bytes) <= tuning::kResidentShare * static_cast<double>(limits.l2_bytes);
 }
 
 std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second, const LocalArray& between,
@@ -39,10 +39,11 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
   const auto bytes = static_cast<double>(between.bytes);
   if (first.is_copy() || second.is_copy() || stays_in_l2(between, limits)) return {};
   // A convolution is bound by its arithmetic, and the larger of two fused sweeps sets the registers of both. Lines of
-  // 65551 points take 5.9 passes unfused, and 5.2 to 9 fused.
+  // 65551 points take 5.9 passes unfused, and 5.2 to 9 fused. A whole axis with an op gains, but only as the second
+  // sweep: by 16% for a potential on bands of 180^3.
   const auto convolves = [](const Sweep& sweep) { return sweep.recipe.operation == kernels::Operation::convolve; };
-  if (convolves(first) || convolves(second) || first.kind != PassKind::single || second.kind != PassKind::single)
-    return {};
+  const bool second_suits = !convolves(second) || (second.op && second.factor_loops.empty());
+  if (convolves(first) || !second_suits || first.kind != PassKind::single || second.kind != PassKind::single) return {};
   if (first.op && second.op) return {};  // a pass has one op
 
   const Index row_stride = std::max(first.row_stride, second.row_stride);
