@@ -34,6 +34,7 @@ add_library(fleetfft STATIC
   plan/front_end/operator.cpp
   plan/front_end/overlap_save.cpp
   plan/front_end/transform.cpp
+  plan/fusion/axis_merge.cpp
   plan/fusion/axis_split.cpp
   plan/fusion/cluster_fusion.cpp
   plan/fusion/l2_fusion.cpp

@@ -66,8 +66,11 @@ std::string kernel_name(const kernels::PassRecipe& recipe) {
   for (int index = 0; index < recipe.sweep_count() && recipe.sweeps[index].length != 0; ++index) {
     const kernels::SweepRecipe& sweep = recipe.sweeps[index];
     const bool is_factor = sweep.operation != kernels::Operation::copy && sweep.points < sweep.dft_length;
-    work +=
-        fmt::format("_{}{}{}", name_of_work(sweep), is_factor ? fmt::format("{}of", sweep.points) : "", sweep.length);
+    const std::string size = sweep.row_points != 0
+                                 ? fmt::format("{}x{}", sweep.length / sweep.row_points, sweep.row_points)
+                             : is_factor ? fmt::format("{}of{}", sweep.points, sweep.length)
+                                         : std::to_string(sweep.length);
+    work += fmt::format("_{}{}", name_of_work(sweep), size);
     if (sweep.has_op() || (index == 0 && recipe.kind == kernels::PassKind::op_fused))
       for (int formula = 0; formula < recipe.op.count; ++formula)
         work += fmt::format("_{}", unqualified_name(recipe.op.formulas[formula].form));

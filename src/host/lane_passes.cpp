@@ -155,7 +155,8 @@ class LanePass {
 
 Launcher make_lane_launcher(const Pass& pass) {
   const kernels::PassRecipe& recipe = pass.recipe;
-  if (recipe.kind == kernels::PassKind::cluster_fused) return make_block_launcher(pass);
+  const bool takes_planes = std::ranges::any_of(recipe.sweeps, &kernels::SweepRecipe::row_points);
+  if (recipe.kind == kernels::PassKind::cluster_fused || takes_planes) return make_block_launcher(pass);
   if (recipe.kind == kernels::PassKind::single && is_lone_prepost(recipe.sweeps[0])) return make_prepost_launcher(pass);
   if (recipe.real_bytes == sizeof(float)) return LanePass<float>(pass);
   return LanePass<double>(pass);

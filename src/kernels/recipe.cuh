@@ -135,6 +135,8 @@ struct SweepRecipe {
   int skew_grain = 0;   // with padded rows: if not 0, a row's lines start at a multiple of this in memory; see RowSkew
   int loops = 0;        // how many nested loops enumerate the lines
 
+  // If not 0, a line is a whole plane in rows of this many points, and gets a 2D DFT. The rows' radices come first.
+  int row_points = 0;
   int hermitian = 0;     // the line is real and of odd length, and takes half the butterflies; see real_stages.cuh
   int tensor_cores = 0;  // the butterflies run on tensor cores; see tensor_stages.cuh
   int stages = 0;  // radix stages; with two DFTs it counts both, and the second has the first's radices in reverse
@@ -158,6 +160,17 @@ struct SweepRecipe {
     int product = 1;
     for (int earlier = first_stage_with(stage); earlier < stage; ++earlier) product *= radices[earlier];
     return product;
+  }
+
+  constexpr bool is_along_rows(int stage) const {
+    int done = 1;
+    for (int earlier = 0; earlier < stage; ++earlier) done *= radices[earlier];
+    return done < row_points;
+  }
+  // The distance between the points of a butterfly, and the first point of butterfly `j`.
+  constexpr int span_of(int stage) const { return (is_along_rows(stage) ? row_points : points) / radices[stage]; }
+  constexpr unsigned first_point(int stage, unsigned j) const {
+    return is_along_rows(stage) ? j + j / span_of(stage) * (row_points - span_of(stage)) : j;
   }
 
   constexpr int butterflies(int stage) const {

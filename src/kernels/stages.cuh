@@ -128,32 +128,37 @@ struct RadixStages : Maps<Block> {
   KERNEL_INLINE void transform(Read read, Write write) const {
     this->each_stage([&](auto stage) {
       const int radix = recipe.radices[stage];
-      const int span = recipe.points / radix;
+      const int butterflies = recipe.points / radix;
+      const int span = recipe.span_of(stage);
       const int done = recipe.done_before(stage);
       const bool first = stage == recipe.first_stage_with(stage);
-      const bool last = done == span;
+      const bool last = done == butterflies;
       const bool loads = stage == 0;
       const bool stores = stage == recipe.stages - 1;
 
       if (!first || (loads && recipe.maps[kIn].staged != 0)) this->barrier();
       RECIPE_IF (loads || !first) {
-        distribute(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
+        distribute(recipe.stage_mapping(stage), butterflies, radix, [&](int line, int j, Value* v) {
+          const int point = recipe.first_point(stage, j);
           RECIPE_IF (loads) {
-            read(line, j, span, radix, v);
+            read(line, point, span, radix, v);
           } else {
-            const Value* from = shared_line(line) + recipe.padded(stage, j);
+            const Value* from = shared_line(line) + recipe.padded(stage, point);
             UNROLL
             for (int r = 0; r < radix; ++r) v[r] = from[recipe.padded(stage, r * span)];
           }
         });
       }
       await_room(loads, stores, !last);
-      distribute(recipe.stage_mapping(stage), span, radix, [&](int line, int j, Value* v) {
+      distribute(recipe.stage_mapping(stage), butterflies, radix, [&](int line, int j, Value* v) {
         const unsigned k = last ? j : static_cast<unsigned>(j) % done;
         // These twiddles are not applied with the loads, or the cluster barrier would have to wait for all the loads.
         RECIPE_IF (loads && recipe.maps[kIn].twiddled != 0 && recipe.layers != 0)
           twiddle_in_cluster(this->template find<kIn>(line), j, span, radix, v);
-        RECIPE_IF (!first) twiddle(stage_twiddles(stage) + k, radix, done, v);
+        // Across the rows of a plane, the twiddles do not depend on the place within a row.
+        const unsigned within_row = recipe.row_points != 0 && done > recipe.row_points ? k % recipe.row_points : 0;
+        RECIPE_IF (!first && done != recipe.row_points)
+          twiddle(stage_twiddles(stage) + (k - within_row), radix, done, v);
         this->apply_butterfly(stage, v);
         RECIPE_IF (stores) {
           write(line, j, span, radix, v);

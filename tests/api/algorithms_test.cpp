@@ -122,6 +122,12 @@ TEST_P(L2FusedPasses, PlanesOfPrimesAndOfCosinesMatch) {
   expect_large_matches(1, {{planes, 160, 200}, Domain::real, Precision::f64, cosines});
 }
 
+TEST_P(L2FusedPasses, BatchesOfSmallFieldsMatch) {
+  const Index fields = on_gpu() ? 260 : 3;
+  expect_large_matches(1, {{fields, 32, 32, 32}, Domain::complex, Precision::f32, {.axes = {1, 2, 3}}});
+  expect_large_matches(1, {{fields, 20, 24, 54}, Domain::real, Precision::f64, {.axes = {1, 2, 3}}});
+}
+
 TEST_P(L2FusedPasses, PlanesInHalfPrecisionMatch) {
   const Spec spec = targeted({{on_gpu() ? 80 : 2, 256, 256}, Domain::complex, Precision::f16});
   on_ranks(1, [&](MPI_Comm group) { expect_chirps_match(group, spec); });

@@ -164,6 +164,7 @@ class Search {
 
     const std::string steps = fmt::format("{}", fmt::join(structure.steps, "; "));
     structures_.insert(steps);
+    if (in_full) fmt::print(stderr, "{} {}\n  {}\n", name_of(direction), job.name(), steps);  // in case it crashes
     ++checked_;
     std::string fault = family_ == Family::cufft_engine ? "" : find_fault(job, direction, Detail::elements);
     if (simulates && fault.empty()) {
@@ -207,7 +208,7 @@ void expect_no_fault(Family family, int plans, std::initializer_list<const char*
 TEST(Draw, TransformsOnOneRank) {
   expect_no_fault(Family::one_rank, 100000,
                   {"ring", "packed", "strided(factor,factor)", "strided(factor,dft)", "cluster_fused(factor",
-                   "several blocks", "half the butterflies"});
+                   "several blocks", "half the butterflies", "contiguous planes", "strided planes"});
 }
 
 TEST(Draw, TransformsOnSeveralRanks) {

@@ -193,6 +193,36 @@ TEST(Simulation, ChunksOfRealsThatStartOddlyMatchTheReference) {
   expect_sound_and_right(job);
 }
 
+// An in-place plan may be called with two buffers, and then the output has no room for the input's three spectra.
+TEST(Simulation, AnInPlaceOperatorWithFewerOutputsStaysInsideItsOutput) {
+  Job job{{60, 28}, Domain::real, Precision::f64, {.fields = 3, .axes = {0, 1}, .in_place = true}};
+  job.request = OperatorRequest{{bilinear({{0, 0, 2, 1}, {0, 1, 2, 1}})}, {Basis::spectrum, Basis::field}};
+  expect_sound_and_right(job);
+}
+
+// The field's strides keep the first sweep from pairing reals, so its array cannot hold the pairs of a later one.
+TEST(Simulation, AnOverwrittenInputKeepsItsGaps) {
+  Job job{{1960}, Domain::real, Precision::f64, {.axes = {0}, .field = {.strides = {2}}, .overwrite_input = true}};
+  job.request = OperatorRequest{{derivative({2}, {1960}), bilinear({{0, 0, 0, 1}})}, {Basis::field, Basis::spectrum}};
+  expect_sound_and_right(job);
+}
+
+TEST(Simulation, TheFactorAroundAnOpFitsASmallSharedMemory) {
+  Job job{{1080, 8}, Domain::complex, Precision::f64, {.axes = {0, 1}}, 1, {.shared_bytes_per_block = 4096}};
+  job.request = OperatorRequest{{inverse_helmholtz(-1, {1080, 8})}};
+  expect_sound_and_right(job);
+}
+
+TEST(Simulation, ABatchOfSmallFieldsTakesOnePass) {
+  for (const Domain domain : {Domain::complex, Domain::real}) {
+    for (const Shape& shape : {Shape{16, 16, 16}, Shape{10, 12, 36}}) {
+      const Job job{shape, domain, Precision::f32, {.fields = 40, .axes = {0, 1, 2}}, 1, {.l2_bytes = 1 << 19}};
+      EXPECT_EQ(steps_of(job, Direction::forward).size(), 1) << job.name();
+      expect_sound_and_right(job);
+    }
+  }
+}
+
 TEST(Simulation, AnOperatorHalvesTheLastOfTheAxesThatItIsGiven) {
   Job job{{6, 8}, Domain::real, Precision::f64, {.axes = {1, 0}}};
   job.request = OperatorRequest{{separable({{1, 2, 3, 4}, {}})}};

@@ -69,6 +69,8 @@ void add_details(const Pass& pass, int index, std::vector<std::string>& details)
   note(sweep.padded_rows != 0, "padded rows");
   note(sweep.skew_grain != 0, "skewed rows");
   note(sweep.hermitian != 0, "half the butterflies");
+  note(sweep.row_points != 0,
+       sweep.maps[kIn].stride == 1 ? "lines that are contiguous planes" : "lines that are strided planes");
   note(sweep.maps[kIn].applies_op != 0, "an op after the load");
   note(sweep.maps[kOut].applies_op != 0, "an op before the store");
   note(sweep.applies_op != 0 && pass.recipe.op.point_step != 1, "an op between factors");

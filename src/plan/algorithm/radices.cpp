@@ -25,8 +25,9 @@ double butterfly_cost(int radix) {
 
 class Search {
  public:
-  Search(int points, int most_points, Butterflies kind)
+  Search(int points, int most_points, Butterflies kind, PlaneRows rows = {})
       : points_(points),
+        rows_(rows),
         most_points_(most_points),
         sharers_(kind == Butterflies::on_tensor_cores ? 4 : 1),
         is_hermitian_(kind == Butterflies::hermitian) {}
@@ -49,14 +50,18 @@ class Search {
   }
 
  private:
-  // Radices are listed in falling order, so that each set of them is met once.
+  // Radices are listed in falling order, so that each set of them is met once. A plane has three such lists: its first
+  // radix, the rest of its rows', and its columns'.
   void extend(int rest, int largest) {
     if (rest == 1) return choose_threads();
     if (radices_.size() == kernels::kMaxStages / 2) return;
-    for (int radix = std::min(rest, largest); radix > 1; --radix) {
-      if (rest % radix != 0 || radix % sharers_ != 0) continue;
+    const int done = points_ / rest;
+    const int left = done < rows_.points ? rows_.points / done : rest;
+    const bool starts_plane = done == 1 && rows_.points > 1;
+    for (int radix = std::min(left, starts_plane ? rows_.largest_first_radix : largest); radix > 1; --radix) {
+      if (left % radix != 0 || radix % sharers_ != 0) continue;
       radices_.push_back(radix);
-      extend(rest / radix, radix);
+      extend(rest / radix, starts_plane || radix == left ? kernels::kLargestRadix : radix);
       radices_.pop_back();
     }
   }
@@ -90,6 +95,7 @@ class Search {
   }
 
   int points_;
+  PlaneRows rows_;
   int most_points_;
   int sharers_;  // the threads that share one butterfly
   bool is_hermitian_;
@@ -111,9 +117,10 @@ bool suits_tensor_cores(int length) {
   return length > 1 && !Search(length, kernels::kLargestRadix, Butterflies::on_tensor_cores).run().empty();
 }
 
-std::vector<Factoring> factorings_of(int points, int most_points_per_thread, Butterflies kind, bool with_wasteful) {
-  std::vector<Factoring> found = Search(points, most_points_per_thread, kind).run(with_wasteful);
-  return found.empty() ? Search(points, 2 * kernels::kLargestRadix, kind).run() : found;
+std::vector<Factoring> factorings_of(int points, int most_points_per_thread, Butterflies kind, bool with_wasteful,
+                                     PlaneRows rows) {
+  std::vector<Factoring> found = Search(points, most_points_per_thread, kind, rows).run(with_wasteful);
+  return found.empty() ? Search(points, 2 * kernels::kLargestRadix, kind, rows).run() : found;
 }
 
 }  // namespace fleetfft

@@ -26,6 +26,12 @@ inline Butterflies butterflies_of(const kernels::SweepRecipe& sweep) {
                                  : Butterflies::complex;
 }
 
+// For a line that is a plane; see SweepRecipe::row_points.
+struct PlaneRows {
+  int points = 1;
+  int largest_first_radix = 0;
+};
+
 // Whether every prime factor has a butterfly.
 bool has_butterflies(Index length);
 bool is_smooth(Index length, int largest_prime);
@@ -36,6 +42,6 @@ bool suits_tensor_cores(int length);
 // thread, the cheapest first. They keep to `most_points_per_thread` if any can. `with_wasteful` adds those that spend
 // many instructions in order to use many threads, which suits small problems.
 std::vector<Factoring> factorings_of(int points, int most_points_per_thread, Butterflies kind = Butterflies::complex,
-                                     bool with_wasteful = false);
+                                     bool with_wasteful = false, PlaneRows rows = {});
 
 }  // namespace fleetfft

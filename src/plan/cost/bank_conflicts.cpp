@@ -46,9 +46,9 @@ double shared_trips(const kernels::SweepRecipe& sweep, int element_bytes) {
     const auto add = [&](auto slot_of) {
       accesses += slowdown(sweep.stage_mapping(stage), span, sweep.pitch, banks, slot_of);
     };
-    const auto unpadded = [](int j) { return j; };
+    const auto unpadded = [&](int j) { return sweep.first_point(stage, j); };
     if (stage == 0 && sweep.maps[kIn].staged != 0) add(unpadded), ++accesses;
-    if (done != 1) add([&](int j) { return sweep.padded(stage, j); });
+    if (done != 1) add([&](int j) { return sweep.padded(stage, unpadded(j)); });
     if (done != span) add([&](int j) { return sweep.padded(stage, (j - j % done) * radix + j % done); });
     if (stage == sweep.stages - 1 && sweep.maps[kOut].staged != 0) add(unpadded), ++accesses;
   }

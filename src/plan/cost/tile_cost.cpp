@@ -24,8 +24,9 @@ void add_accesses(const kernels::SweepRecipe& sweep, kernels::Side side, int rea
   const bool rows = map.mapping.along_points != 0;
   const int bytes = access_bytes(map, real_bytes);
   const int neighbours = sweep.layer_lines > (sweep.layers != 0 ? 1 : 0) ? sweep.layer_lines : sweep.lines;
-  const int run =
-      std::min(kWarp, rows ? map.mapping.threads_per_line : std::min(neighbours, map.mapping.lines_per_block)) * bytes;
+  const bool is_cut_by_rows = sweep.row_points != 0 && side == kIn && map.staged == 0;
+  const int along = std::min(map.mapping.threads_per_line, is_cut_by_rows ? sweep.span_of(0) : kWarp);
+  const int run = std::min(kWarp, rows ? along : std::min(neighbours, map.mapping.lines_per_block)) * bytes;
   if (map.remote != 0) remote_run = run;
   const int grain = std::gcd(std::gcd(run, alignment), rows ? map.mapping.threads_per_line * bytes : 0);
   terms[side == kIn ? kLoadRequests : kStoreRequests] += static_cast<double>(run - grain + kLineBytes) / run - 1;

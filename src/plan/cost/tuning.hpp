@@ -6,8 +6,8 @@
 
 namespace fleetfft::tuning {
 
-// An array of up to this share of L2 mostly stays there between launches, and is slower L2-fused. On an H200, real 180^3
-// fp32 (0.38 of L2) takes 39 us against 50, but complex 160^3 (0.52) takes 46 against 40.
+// An array of up to this share of L2 mostly stays there between launches, and is slower L2-fused. On an H200, real
+// 180^3 fp32 (0.38 of L2) takes 39 us against 50, but complex 160^3 (0.52) takes 46 against 40.
 inline constexpr double kResidentShare = 0.5;
 // L2 fusion takes planes of up to this share. One of that size (1024x1024 fp64) takes 1.68 fused, against 2.06 unfused.
 inline constexpr double kL2Share = 1.0 / 3;
@@ -27,6 +27,9 @@ inline constexpr double kPlaneAndLagShare = 0.42;
 inline constexpr double kRingLagShare = 0.13;
 // A ring's slot is reused this much later still; at 0.08, the inverse of real 512x512 fp32 rises from 1.66 to 1.79.
 inline constexpr double kRingSlackShare = 0.16;
+
+// Two axes of small fields become one sweep if a contiguous plane takes no more than this share of shared memory.
+inline constexpr double kMergedPlaneShare = 0.4;
 
 // Two factors of a long column are fused in strips of this share of L2, or of twice that if it makes runs of 256 bytes.
 // 8192x8192 takes 1.37, and 1.48 with strips four times as large.

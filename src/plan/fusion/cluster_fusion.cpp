@@ -81,7 +81,8 @@ Index grain_for_link(const Sweep& sender, const LinkUse& link, int rows_axis) {
 
 bool can_fuse(const Sweep& sweep) {
   return sweep.kind == PassKind::single && !sweep.op && !sweep.is_copy() && sweep.recipe.tensor_cores == 0 &&
-         sweep.recipe.points == sweep.tables.root_order && !(sweep.before.real && sweep.after.real);
+         sweep.recipe.row_points == 0 && sweep.recipe.points == sweep.tables.root_order &&
+         !(sweep.before.real && sweep.after.real);
 }
 
 Sweep fused(Sweep first, Sweep second, const ClusterTile& shape, bool keeps_order) {

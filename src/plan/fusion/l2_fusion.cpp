@@ -46,10 +46,12 @@ std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second,
   if (convolves(first) || !second_suits || first.kind != PassKind::single || second.kind != PassKind::single) return {};
   if (first.op && second.op) return {};  // a pass has one op
 
-  const Index row_stride = std::max(first.row_stride, second.row_stride);
+  // An op finds a line's place from its number, so the lines must come in order: not as strided rows, nor in strips.
+  const bool may_reorder = !first.op && !second.op;
+  const Index row_stride = may_reorder ? std::max(first.row_stride, second.row_stride) : 1;
   PlaneGroups groups{.planes = row_stride, .row_stride = row_stride};
   for (int axis = 0; axis < std::min(first.axis, second.axis); ++axis) groups.planes *= between.box[axis].size();
-  const Index across = first.axis == second.axis ? common_fastest_loop(second, between.box) : 0;
+  const Index across = may_reorder && first.axis == second.axis ? common_fastest_loop(second, between.box) : 0;
   if (across != 0 && bytes / static_cast<double>(groups.planes) > of_l2(tuning::kStripShare)) {
     Index columns = between.box.points() / between.box[first.axis].size();
     if (second.last_factor_stays && columns == groups.planes) columns *= across;

@@ -31,6 +31,7 @@ bool OpChain::has_batches() const {
 Sweep op_fused(const Sweep& first, const Sweep& second, const OpChain& op) {
   Sweep sweep = first;
   sweep.after = second.after;
+  sweep.paired[kernels::kOut] = second.paired[kernels::kOut];
   sweep.op = std::make_shared<OpChain>(op);
   sweep.kind = PassKind::op_fused;
   sweep.parts = {first, second};

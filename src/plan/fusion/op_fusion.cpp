@@ -114,7 +114,8 @@ class OpFuser {
     const State before = sweeps_.empty() ? state_of(pipeline_.input, strategy_.grid) : sweeps_.back().after;
     if (recipe.solves()) return add_solve(op, before, next);
     const bool suits_registers = suits_registers_of(op, strategy_.limits);
-    if (suits_registers && apply_between_factors(sweeps_, op, next, problem_.arithmetic_bytes())) return;
+    if (suits_registers && apply_between_factors(sweeps_, op, next, problem_.arithmetic_bytes(), strategy_.limits))
+      return;
     State after = before;
     if (recipe.joins_fields() || recipe.outputs == 0) after.distribution.shape[0] = recipe.outputs;
 

@@ -44,9 +44,10 @@ bool are_two_factors(const Sweep& first, const Sweep& second) {
 }
 
 // The outer factor shares a pass with the rows, which is faster the fewer rows it needs at a time.
-std::vector<int> factors_around_op(const Sweep& first, const Sweep& second) {
+std::vector<int> factors_around_op(const Sweep& first, const Sweep& second, const DeviceLimits& limits) {
   const int length = first.recipe.length;
-  int inner = tuning::kLongestInnerFactor;
+  const int fitting = static_cast<int>(tuning::kTileShare * limits.shared_bytes_per_block / tuning::kShortestRun);
+  int inner = std::min(tuning::kLongestInnerFactor, fitting);
   while (length % inner != 0) --inner;
   if (inner == length || inner < first.recipe.points) return {second.recipe.points, first.recipe.points};
   return {length / inner, inner};
@@ -54,8 +55,7 @@ std::vector<int> factors_around_op(const Sweep& first, const Sweep& second) {
 
 // Lets L2 fusion pair the outer factor with the sweep beside it, which then takes the rows in the factor's order.
 void stride_rows_for(Sweep& outer, const Sweep& beside, bool exchanges) {
-  if (beside.axis > outer.axis && !beside.op && !exchanges)
-    outer.row_stride = outer.recipe.length / outer.recipe.points;
+  if (beside.axis > outer.axis && !exchanges) outer.row_stride = outer.recipe.length / outer.recipe.points;
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ std::optional<Sweep> with_op_in_registers(const Sweep& first, const Sweep& secon
 }
 
 bool apply_between_factors(std::vector<Sweep>& before, const OpChain& op, std::vector<Sweep>& after,
-                           int arithmetic_bytes) {
+                           int arithmetic_bytes, const DeviceLimits& limits) {
   if (before.size() < 2 || after.size() < 2) return false;
   const Sweep start = before.end()[-2];
   const Sweep end = after[1];
@@ -96,7 +96,7 @@ bool apply_between_factors(std::vector<Sweep>& before, const OpChain& op, std::v
     return false;
 
   const kernels::SweepRecipe recipe{.length = start.recipe.length, .dft_length = start.recipe.length};
-  const std::vector<int> factors = factors_around_op(start, before.back());
+  const std::vector<int> factors = factors_around_op(start, before.back(), limits);
   Sweeps three = cyclic_convolution({start.axis, start.before, end.after, recipe}, factors, arithmetic_bytes);
   OpChain strided = op;
   strided.recipe.point_step = factors[0];

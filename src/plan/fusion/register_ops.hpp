@@ -17,6 +17,6 @@ std::optional<Sweep> with_op_in_registers(const Sweep& first, const Sweep& secon
 // If `before` ends with the two factors of long columns, and `after` starts with those of their inverse, replaces the
 // four by three sweeps with the op in the middle one. Returns whether it did.
 bool apply_between_factors(std::vector<Sweep>& before, const OpChain& op, std::vector<Sweep>& after,
-                           int arithmetic_bytes);
+                           int arithmetic_bytes, const DeviceLimits& limits);
 
 }  // namespace fleetfft

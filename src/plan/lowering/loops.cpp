@@ -109,6 +109,11 @@ class SweepLowering {
     map.mirrors = array.mirrors;
     strides_[side] = views_[side].map_strides();
     if (array.listed) strides_[side][0] = 1;
+    if (recipe_.row_points != 0) {
+      map.length = recipe_.points;
+      strides_[side][sweep_.axis] = strides_[side][sweep_.axis + 1];
+      box_[sweep_.axis + 1] = {0, 1};
+    }
     if (sweep_.paired[side]) {
       read_pairs(side, sweep_.axis);
       map.length /= 2;

@@ -120,6 +120,7 @@ Pass lower(const Dataflow& flow, const Strategy& strategy, std::span<const Sweep
   for (int index = 0; index < std::ssize(jobs); ++index) {
     const Sweep& sweep = *jobs[index].sweep;
     pass.name += index == 0 ? ' ' : ',';
+    if (sweep.recipe.row_points != 0) pass.name += flow.axis_name(sweep.axis + 1) + ',';
     pass.name += sweep.kind != PassKind::cluster_fused
                      ? flow.axis_name(sweep.axis)
                      : flow.axis_name(sweep.parts[0].axis) + ',' + flow.axis_name(sweep.parts[1].axis);

@@ -82,7 +82,16 @@ class Tiler {
     return Index{facts_[0].lines} * std::max(1, recipe_.sweeps[0].layers) * recipe_.sweeps[0].points;
   }
   std::vector<Factoring> factorings(const SweepRecipe& sweep) const {
-    return factorings_of(sweep.points, std::min(most_points(), 40), butterflies_of(sweep), points() < kFewPoints);
+    return factorings_of(sweep.points, std::min(most_points(), 40), butterflies_of(sweep), points() < kFewPoints,
+                         rows_of(sweep));
+  }
+
+  // A contiguous plane is loaded in runs of a row's length over the first radix, which should fill half a cache line.
+  PlaneRows rows_of(const SweepRecipe& sweep) const {
+    const int row = sweep.row_points;
+    if (row == 0) return {};
+    const int wanted = is_rows(sweep) ? row * element_bytes_ / (kLineBytes / 2) : row;
+    return {row, std::clamp(wanted, kernels::smallest_prime_factor(row), kernels::kLargestRadix)};
   }
 
   // Also tries two variants: an odd radix first, which needs no padding, and threads that go across lines, which leaves
@@ -100,7 +109,7 @@ class Tiler {
       if (cost(other) < cost(best)) best = other;
     };
     if (const auto odd = std::ranges::find_if(factoring.radices, [](int radix) { return radix % 2 != 0; });
-        odd != factoring.radices.begin() && odd != factoring.radices.end()) {
+        odd != factoring.radices.begin() && odd != factoring.radices.end() && best.sweep.row_points == 0) {
       std::rotate(factoring.radices.begin(), odd, odd + 1);
       offer();
       std::copy_n(best.sweep.radices, best.sweep.stages, factoring.radices.begin());

@@ -60,7 +60,8 @@ class BufferRules {
     const bool makes_real_rows = index == last_ && (sweep.axis == flow_.real_axis || sweep.kind == PassKind::cufft) &&
                                  flow_.output().real && !flow_.input().real && !sweep.before.real;
     const bool lies_as_input = flow_.input().box == passes_.array_after(index - 1).box &&
-                               flow_.input().scalar_bytes == sweep.before.scalar_bytes;
+                               flow_.input().scalar_bytes == sweep.before.scalar_bytes &&
+                               flow_.input().bytes <= flow_.output().bytes;  // a call may have two buffers after all
     return makes_real_rows && lies_as_input && flow_.signature.in_place && output_spares_other_lines(flow_) &&
            sweep.in_place;
   }

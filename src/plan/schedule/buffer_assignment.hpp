@@ -37,7 +37,10 @@ struct Assignment {
 
 Assignment assign_buffers(const Passes& passes);
 
-// Whether a sweep leaves the array's shape and type as they are, and can work in place on it.
-inline bool keeps_array(const Sweep& sweep) { return sweep.in_place && sweep.before == sweep.after; }
+// Whether a sweep leaves the array's shape and type as they are, and can work in place on it. If it pairs reals on one
+// side only, the array on its other side has strides that do not allow that.
+inline bool keeps_array(const Sweep& sweep) {
+  return sweep.in_place && sweep.before == sweep.after && sweep.paired[kernels::kIn] == sweep.paired[kernels::kOut];
+}
 
 }  // namespace fleetfft

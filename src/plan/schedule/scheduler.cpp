@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/cost/tuning.hpp"
+#include "plan/fusion/axis_merge.hpp"
 #include "plan/fusion/axis_split.hpp"
 #include "plan/fusion/cluster_fusion.hpp"
 #include "plan/fusion/op_chain.hpp"
@@ -63,6 +64,7 @@ Traffic traffic_of(const Passes& passes) {
 
 Schedule make_schedule(Dataflow flow, const Strategy& strategy, int rank) {
   const bool has_clusters = strategy.limits.is_gpu() && flow.allows_cluster_fusion;
+  if (has_clusters) merge_two_axes(flow, strategy, rank);
   if (has_clusters) split_middle_axis(flow, strategy, rank);
   flow.sweeps = without_packing_copies(std::move(flow.sweeps), strategy, tuning::kShortestRemoteRun);
   if (has_clusters) fuse_planes_in_clusters(flow, strategy, rank);
