@@ -49,9 +49,13 @@ class LaneMap<T, Which>::Mover {
     }
     if (Which == kIn && element_ == kernels::Element::real) clear();
     move_parts(starts, 0);
-    if (element_ != kernels::Element::split) return;
-    for (T*& start : starts) start = maps_.template imaginary_part<Which>(start);
-    move_parts(starts, width_);
+    if (element_ == kernels::Element::split) {
+      for (T*& start : starts) start = maps_.template imaginary_part<Which>(start);
+      move_parts(starts, width_);
+    }
+    // Each of these modes stands for its mirror image too.
+    for (int line = 0; Which == kIn && map.half_spectrum != 0 && line < line_count_; line += width_)
+      for (T& part : std::span(tile_.at(line, run_.begin), tile_.at(line, run_.end))) part *= 2;
   }
 
  private:
@@ -125,40 +129,54 @@ class LaneMap<T, Which>::Mover {
   T scale_ = maps_.recipe.scaled != 0 ? static_cast<T>(maps_.arguments.scale) : 1;
 };
 
+// A zone is a stretch of positions that the map treats alike. Lines that start at different positions cross an edge at
+// different points, but all of them lie in one zone wherever the lowest and the highest do.
 template <class T, Side Which>
-void LaneMap<T, Which>::find_runs(const ScalarMaps<T>& maps, int begin, int end) {
+void LaneMap<T, Which>::find_runs(const ScalarMaps<T>& maps, std::span<const Line> lines, int begin, int end) {
   const kernels::MapRecipe& map = maps.recipe.maps[Which];
   const bool has_pieces_along = map.pieces != 0 && map.point_step != 0;
-  const bool has_edges = has_pieces_along || (map.window | map.band | map.nyquist | map.last_apart) != 0;
-  const bool differs_by_line = map.shifted != 0 && has_edges;
-  const bool is_plain = !differs_by_line && map.encoding == kernels::Encoding::plain &&
-                        (map.wraps | map.hop | map.half_spectrum | map.listed) == 0;
+  const bool has_edges =
+      has_pieces_along || (map.window | map.band | map.nyquist | map.last_apart | map.half_spectrum) != 0;
+  const bool differs_by_line = has_edges && (map.shifted | map.half_spectrum) != 0;
+  if (!differs_by_line && !runs_.empty() && runs_.front().begin == begin && runs_.back().end == end) return;
+  const bool is_plain = map.encoding == kernels::Encoding::plain && (map.wraps | map.hop | map.listed) == 0;
   runs_ = {{begin, end, is_plain ? Treatment::plain : Treatment::by_maps}};
   if (!is_plain || !has_edges) return;
 
-  const auto zone_of = [&](int point) {
-    const int at = maps.template position<Which>(Line{}, point, 0);
-    if (!maps.template in_window<Which>(Line{}, point, 0)) return std::tuple(Treatment::absent, false, 0U);
-    if (maps.template is_split_nyquist<Which>(at) || (map.last_apart != 0 && at == map.length - 1))
-      return std::tuple(Treatment::by_maps, false, 0U);
+  Line low = lines[0];
+  Line high = low;
+  for (const Line& line : lines) {
+    low = {.position = std::min(low.position, line.position), .twiddle = std::min(low.twiddle, line.twiddle)};
+    high = {.position = std::max(high.position, line.position), .twiddle = std::max(high.twiddle, line.twiddle)};
+  }
+  const auto zone_of = [&](const Line& line, int point) {
+    const int at = maps.template position<Which>(line, point, 0);
+    const Offset twice_mode = map.half_spectrum != 0 ? maps.template twice_mode<Which>(line, point, 0) : 1;
     const bool crosses = at >= map.band;
-    const int stored_at = maps.template position<Which>(maps.template across_gap<Which>(Line{}, crosses), point, 0);
-    return std::tuple(Treatment::plain, crosses, has_pieces_along ? maps.template owner_of<Which>(stored_at) : 0U);
+    const bool is_lone = maps.template is_split_nyquist<Which>(at) || (map.last_apart != 0 && at == map.length - 1) ||
+                         (map.half_spectrum != 0 && (twice_mode == 0 || twice_mode == maps.arguments.real_length));
+    const Treatment treatment = !maps.template in_window<Which>(line, point, 0) ? Treatment::absent
+                                : is_lone                                       ? Treatment::by_maps
+                                                                                : Treatment::plain;
+    const int stored_at = maps.template position<Which>(maps.template across_gap<Which>(line, crosses), point, 0);
+    return std::tuple(
+        treatment, at < 0, crosses, at >= map.band + map.gap, at >= map.window, map.nyquist != 0 && at > map.nyquist,
+        twice_mode > maps.arguments.real_length,
+        has_pieces_along && treatment == Treatment::plain ? maps.template owner_of<Which>(stored_at) : 0U);
   };
   runs_.clear();
   for (int point = begin; point < end;) {
     const int first = point;
-    const auto zone = zone_of(first);
-    while (point < end && zone_of(point) == zone) ++point;
-    runs_.push_back({first, point, std::get<Treatment>(zone)});
+    const auto zone = zone_of(low, first);
+    while (point < end && zone_of(high, point) == zone) ++point;
+    runs_.push_back(point == first ? Run{first, ++point, Treatment::by_maps} : Run{first, point, std::get<0>(zone)});
   }
 }
 
 template <class T, Side Which>
 void LaneMap<T, Which>::move(const ScalarMaps<T>& maps, const Simd<T>& simd, std::span<const Line> lines,
                              const LaneTile<T>& tile) {
-  if (runs_.empty() || runs_.front().begin != tile.first_point || runs_.back().end != tile.end_point)
-    find_runs(maps, tile.first_point, tile.end_point);
+  find_runs(maps, lines, tile.first_point, tile.end_point);
   // Unused lanes are cleared, or they would be transformed again and again until they overflow.
   if (const int spare = static_cast<int>(lines.size()) % tile.width; Which == kIn && spare != 0) {
     const int last = static_cast<int>(lines.size()) - spare;

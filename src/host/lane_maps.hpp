@@ -50,7 +50,7 @@ class LaneMap {
 
   class Mover;
 
-  void find_runs(const ScalarMaps<T>& maps, int begin, int end);
+  void find_runs(const ScalarMaps<T>& maps, std::span<const kernels::Line> lines, int begin, int end);
 
   std::vector<Run> runs_;
   std::vector<T*> starts_;  // where the current run starts in memory, for each line

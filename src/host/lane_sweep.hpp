@@ -43,17 +43,19 @@ struct kernels::Maps<LaneBlock<L>> : Maps<LaneMachine<L>> {
   void store(const Line& /*line*/, int base, int step, const Value& value) const { this->shared[base + step] = value; }
 
   static Value for_all_lines(Entry entry) { return {entry.re, entry.im}; }
-  template <Side Which, class EntryOf>
-  Value for_each_line(const Line& first, EntryOf entry_of) const {
-    if (this->bundle.lines_are_alike[Which]) return for_all_lines(entry_of(first));
-    typename L::Scalar parts[2][L::kWidth];
-#pragma GCC unroll 1
-    for (int lane = 0; lane < L::kWidth; ++lane) {
-      const Entry entry = entry_of(this->bundle.lines[Which][lane]);
-      parts[0][lane] = entry.re;
-      parts[1][lane] = entry.im;
+  template <Side Which, class IndexOf>
+  Value for_each_line(const Line& /*first*/, const Entry* table, IndexOf index_of) const {
+    const auto entry = [&](int lane) { return table + index_of(this->bundle.lines[Which][lane]); };
+    if (this->bundle.lines_are_alike[Which]) return for_all_lines(*entry(0));
+    return [&]<int... Lane>(std::integer_sequence<int, Lane...>)->Value {
+      const Entry* const entries[] = {entry(Lane)...};
+      if (((entries[Lane] != entries[0] + Lane) || ...))
+        return {L(typename L::Vector{entries[Lane]->re...}), L(typename L::Vector{entries[Lane]->im...})};
+      const L low = L::load(&entries[0]->re);
+      const L high = L::load(&entries[L::kWidth / 2]->re);
+      return {L::template unzip<0>(low, high), L::template unzip<1>(low, high)};
     }
-    return {L::load(parts[0]), L::load(parts[1])};
+    (std::make_integer_sequence<int, L::kWidth>{});
   }
 };
 
@@ -91,15 +93,15 @@ class BundleSweep {
       const int done = recipe_.done_before(stage);
       const bool loads = stage == 0;
       const bool stores = stage == recipe_.stages - 1;
-      if (loads && !only_swaps(kIn)) change_points(radix, [&](int j, Value* v) { sweep_.read(0, j, span, radix, v); });
+      if (loads && !only_swaps(kIn)) each_stretch([&](int j, int count) { sweep_.read(0, j, 1, count, points_ + j); });
       const auto* twiddles = done == 1 ? nullptr : sweep_.stage_twiddles(stage);
       Value* const to = stores ? last_stage_to : done == span ? points_ : spare_;
       stages_[radix - 1]({points_, to, twiddles, span, done, {loads && swaps(kIn), stores && swaps(kOut)}});
       if (to != points_) std::swap(points_, spare_);
       if (stores && !only_swaps(kOut)) {
-        each_butterfly(radix, [&](int j, Value* v) { sweep_.write(0, j, span, radix, v); });
+        each_stretch([&](int j, int count) { sweep_.write(0, j, 1, count, points_ + j); });
       } else if (!stores && done == span) {
-        change_points(radix, [&](int j, Value* v) { sweep_.act_between_dfts(0, j, span, radix, v); });
+        each_stretch([&](int j, int count) { sweep_.act_between_dfts(0, j, 1, count, points_ + j); });
       }
     }
     process(kOut);
@@ -122,22 +124,11 @@ class BundleSweep {
     for (int mode = 1; 2 * mode < recipe_.points; ++mode) points_[recipe_.points - mode] = conjugate(points_[mode]);
   }
 
+  // What the kernels do to the points of a butterfly, they can do to any evenly spaced points. Neighbours need no copy.
   template <class Body>
-  void each_butterfly(int radix, Body body) const {
-    const int span = recipe_.points / radix;
-    for (int j = 0; j < span; ++j) {
-      Value v[kernels::kLargestRadix];
-      for (int r = 0; r < radix; ++r) v[r] = points_[j + r * span];
-      body(j, v);
-    }
-  }
-  template <class Change>
-  void change_points(int radix, Change change) const {
-    const int span = recipe_.points / radix;
-    each_butterfly(radix, [&](int j, Value* v) {
-      change(j, v);
-      for (int r = 0; r < radix; ++r) points_[j + r * span] = v[r];
-    });
+  void each_stretch(Body body) const {
+    for (int j = 0; j < recipe_.points; j += kernels::kLargestRadix)
+      body(j, std::min(kernels::kLargestRadix, recipe_.points - j));
   }
 
   void process(Side side) {

@@ -18,6 +18,7 @@ constexpr int kRunBytes = 512;
 constexpr int kTileBytes = 256 << 10;
 constexpr int kLeastTileBytes = 8 << 10;
 constexpr int kChunkPoints = 256;
+constexpr int kQuickestRadix = 16;  // larger butterflies spill registers, and their points collide in the L1 cache
 
 bool copies(const kernels::SweepRecipe& sweep) { return sweep.operation == kernels::Operation::copy; }
 
@@ -26,7 +27,7 @@ LaneRecipe for_one_thread(const kernels::SweepRecipe& sweep, int real_bytes) {
   LaneRecipe recipe{sweep};
   recipe.tensor_cores = recipe.maps[kOut].remote = 0;
   if (!copies(sweep))
-    lay_out_tile(recipe, {factorings_of(sweep.points, kernels::kLargestRadix).front().radices}, 1, 1, 2 * real_bytes);
+    lay_out_tile(recipe, {factorings_of(sweep.points, kQuickestRadix).front().radices}, 1, 1, 2 * real_bytes);
   for (kernels::MapRecipe& map : recipe.maps) {
     map.mapping = {};
     map.staged = map.prepost != kernels::PrePost::none;

@@ -147,12 +147,12 @@ struct Maps : Block {
     return position<Which>(Line{}, 0, step) < end;
   }
 
-  // These two turn table entries into a Value: one entry that serves all the Value's lines, or entry_of(line) for each
-  // of them. A Value has one line here; host/lane_sweep.hpp overrides them for SIMD lanes.
+  // These two turn table entries into a Value: one entry that serves all the Value's lines, or table[index_of(line)]
+  // for each of them. A Value has one line here; host/lane_sweep.hpp overrides them for SIMD lanes.
   static KERNEL_INLINE Value for_all_lines(Entry entry) { return entry; }
-  template <Side Which, class EntryOf>
-  KERNEL_INLINE Value for_each_line(const Line& line, EntryOf entry_of) const {
-    return entry_of(line);
+  template <Side Which, class IndexOf>
+  KERNEL_INLINE Value for_each_line(const Line& line, const Entry* table, IndexOf index_of) const {
+    return Block::constant(table + index_of(line));
   }
 
   template <Side Which>

@@ -81,8 +81,8 @@ struct RadixStages : Maps<Block> {
     const Line filtered = this->template find<kIn>(line);
     UNROLL
     for (int r = 0; r < radix; ++r) {
-      const Value factor = this->template for_each_line<kIn>(
-          filtered, [&](const Line& of) { return Block::constant(filters + of.filter + j + r * span); });
+      const Value factor =
+          this->template for_each_line<kIn>(filtered, filters + j + r * span, [](const Line& of) { return of.filter; });
       v[r] = swapped(v[r] * (recipe.correlates != 0 ? conjugate(factor) : factor));
     }
   }

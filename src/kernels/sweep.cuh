@@ -30,11 +30,17 @@ struct Sweep : TensorCoreStages<Block> {
     }
   }
 
-  KERNEL_INLINE Entry root_power(Offset exponent) const {
-    const auto* fine = static_cast<const Entry*>(arguments.roots);
+  // The four-step twiddle of a point is the product of two entries of a table, a fine one and a coarse one.
+  template <Side Which>
+  KERNEL_INLINE Value root_at(const Line& line, int point) const {
+    const auto* roots = static_cast<const Entry*>(arguments.roots);
     const unsigned count = 1U << arguments.fine_bits;
-    const auto coarse = static_cast<unsigned>(exponent >> arguments.fine_bits);
-    return Block::constant(fine + (exponent & (count - 1))) * Block::constant(fine + (count + coarse));
+    const auto fine = [&](const Line& of) { return of.twiddle * point & (count - 1); };
+    const auto coarse = [&](const Line& of) {
+      return count + static_cast<unsigned>(of.twiddle * point >> arguments.fine_bits);
+    };
+    return this->template for_each_line<Which>(line, roots, fine) *
+           this->template for_each_line<Which>(line, roots, coarse);
   }
 
   // Applies the four-step twiddles. As in a radix stage, only those for powers of two are looked up, and the rest are
@@ -44,9 +50,7 @@ struct Sweep : TensorCoreStages<Block> {
   KERNEL_INLINE void twiddle_by_products(const Line& line, int j, int span, int radix, Value* v) const {
     const int threads_per_line = recipe.stage_mapping(Which == kIn ? 0 : recipe.stages - 1).threads_per_line;
     const int line_thread = static_cast<unsigned>(j) % threads_per_line;
-    const auto twiddle_of = [&](int point) {
-      return this->template for_each_line<Which>(line, [&](const Line& of) { return root_power(of.twiddle * point); });
-    };
+    const auto twiddle_of = [&](int point) { return root_at<Which>(line, point); };
     Value w[kLargestRadix];
     Value steps[kLargestRadix];
     w[0] = twiddle_of(line_thread);
@@ -65,10 +69,10 @@ struct Sweep : TensorCoreStages<Block> {
   template <Side Which>
   KERNEL_INLINE Value chirped(const Line& line, int j, int step, Value value) const {
     if (recipe.maps[Which].chirps == 0 || !this->template may_precede<Which>(recipe.dft_length, step)) return value;
-    const Value factor = this->template for_each_line<Which>(line, [&](const Line& of) {
+    const auto* chirp = static_cast<const Entry*>(arguments.chirp);
+    const Value factor = this->template for_each_line<Which>(line, chirp, [&](const Line& of) {
       const int position = this->template position<Which>(of, j, step);
-      const auto* chirp = static_cast<const Entry*>(arguments.chirp);
-      return Block::constant(chirp + (position < recipe.dft_length ? position : 0));
+      return position < recipe.dft_length ? position : 0;
     });
     return value * (Which == kIn ? factor : conjugate(factor));
   }
