@@ -54,9 +54,9 @@ FLEETFFT_MEMBERS(MapRecipe, element, encoding, length, first_position, shifted, 
                  gap, nyquist, in_shared, shared_layout, last_apart, stride, pieces, uneven, remote, outer_loops,
                  outer_points, outer_layers, cut_layers, half_spectrum, evicts_first, fetches_wide, adds, listed,
                  mirrors, prepost, staged, mapping, swaps, chirps, twiddled, applies_op);
-FLEETFFT_MEMBERS(SweepRecipe, operation, length, dft_length, points, type, sine, orthogonal, correlates, applies_op,
-                 scaled, padded_rows, skew_grain, loops, row_points, hermitian, tensor_cores, stages, radices, lines,
-                 layer_lines, layers, layer_grain, has_spare_layers, pitch, warp_local, mapping, maps);
+FLEETFFT_MEMBERS(SweepRecipe, operation, length, dft_length, points, type, sine, orthogonal, packs_reals, correlates,
+                 applies_op, scaled, padded_rows, skew_grain, loops, row_points, hermitian, tensor_cores, stages,
+                 radices, lines, layer_lines, layers, layer_grain, has_spare_layers, pitch, warp_local, mapping, maps);
 FLEETFFT_MEMBERS(OpTerm::Weight, words);
 FLEETFFT_MEMBERS(OpTerm, output, left, right, weight);
 FLEETFFT_MEMBERS(FormulaRecipe, form, inputs, outputs, repeats, on_field, tabled, dimensions, components, projects,

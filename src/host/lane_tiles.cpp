@@ -53,7 +53,7 @@ int points_at(const kernels::SweepRecipe& recipe, Side side) {
   for (int k = 0; k < recipe.prepost_items(side); ++k) {
     const kernels::PrePostStep step = kernels::prepost_step(recipe, side, k);
     const int* const points = side == kIn ? step.from : step.to;
-    last = std::max({last, points[0], recipe.prepost_width(side) == 2 ? points[1] : 0});
+    last = std::max(last, *std::max_element(points, points + recipe.prepost_width(side)));
   }
   return last + 1;
 }

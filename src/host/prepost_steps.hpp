@@ -14,12 +14,16 @@ void with_constant_prepost(const kernels::SweepRecipe& given, kernels::Side side
   using kernels::PrePost;
   const auto call_if = [&](PrePost kind) {
     if (given.maps[side].prepost != kind) return;
-    body(kernels::SweepRecipe{.length = given.length,
-                              .dft_length = given.dft_length,
-                              .type = given.type,
-                              .sine = given.sine,
-                              .orthogonal = given.orthogonal,
-                              .maps = {{.prepost = kind}}});
+    const auto call = [&](bool packs_reals) {
+      body(kernels::SweepRecipe{.length = given.length,
+                                .dft_length = given.dft_length,
+                                .type = given.type,
+                                .sine = given.sine,
+                                .orthogonal = given.orthogonal,
+                                .packs_reals = packs_reals,
+                                .maps = {{.prepost = kind}}});
+    };
+    kind >= PrePost::interleave&& given.packs_reals != 0 ? call(true) : call(false);
   };
   [&]<int... Kinds>(std::integer_sequence<int, Kinds...>) { (call_if(static_cast<PrePost>(Kinds + 1)), ...); }
   (std::make_integer_sequence<int, static_cast<int>(PrePost::trim)>{});
@@ -32,14 +36,17 @@ void run_prepost_steps(const kernels::SweepRecipe& recipe, int begin, int end, L
   using kernels::kIn;
   using kernels::kNoPoint;
   using Value = decltype(load(0));
-  const bool has_pairs = recipe.prepost_width(kIn) == 2;
-  const auto take = [&](int point) { return point == kNoPoint ? Value{0, 0} : load(point); };
+  const int width = recipe.prepost_width(kIn);
   for (int k = begin; k < end; ++k) {
     const kernels::PrePostStep step = kernels::prepost_step(recipe, kIn, k);
-    Value values[2] = {take(step.from[0]), take(has_pairs ? step.from[1] : kNoPoint)};
+    Value values[kernels::kWidestStep];
+    UNROLL_ON_BOTH
+    for (int i = 0; i < kernels::kWidestStep; ++i)
+      values[i] = i >= width || step.from[i] == kNoPoint ? Value{0, 0} : load(step.from[i]);
     kernels::prepost_combine(recipe, kIn, k, twiddle, values);
-    store(step.to[0], values[0]);
-    if (has_pairs && step.to[1] != kNoPoint) store(step.to[1], values[1]);
+    UNROLL_ON_BOTH
+    for (int i = 0; i < kernels::kWidestStep; ++i)
+      if (i < width && step.to[i] != kNoPoint) store(step.to[i], values[i]);
   }
 }
 

@@ -7,19 +7,12 @@
 // reversed and alternating signs on the other.
 #pragma once
 
-#include "recipe.cuh"
+#include "packed_prepost.cuh"
 
 namespace fleetfft::kernels {
 
-inline constexpr int kNoPoint = -1;
-
-// The points that one step reads and writes. An unused entry is kNoPoint.
-struct PrePostStep {
-  int from[2];
-  int to[2];
-};
-
 KERNEL_INLINE PrePostStep prepost_step(const SweepRecipe& recipe, Side side, int k) {
+  if (recipe.packs_reals_on(side)) return packed_step(recipe, side, k);
   const int n = recipe.length;
   const int mirror = recipe.dft_length - k;
   const int inner_mirror = k == 0 ? kNoPoint : mirror;
@@ -53,19 +46,14 @@ KERNEL_INLINE PrePostStep prepost_step(const SweepRecipe& recipe, Side side, int
   }
 }
 
-// The twiddle of step k is exp(-2 pi i (k * step + first) / order). An order of 0 means that there are no twiddles.
-struct PrePostAngles {
-  Offset step = 0;
-  Offset first = 0;
-  Offset order = 0;
-};
-
 constexpr PrePostAngles prepost_angles(const SweepRecipe& recipe, Side side) {
   const Offset n = recipe.length;
   const PrePost prepost = recipe.maps[side].prepost;
-  if (prepost == PrePost::real_post || prepost == PrePost::real_pre) return {4, n, 4 * n};
-  if (prepost == PrePost::rotate || prepost == PrePost::unrotate) return {2, recipe.type == 4 ? 1 : 0, 8 * n};
-  if (prepost == PrePost::interleave && recipe.type == 4) return {1, 0, 2 * n};  // indexed by the point written
+  const int steps = recipe.prepost_items(side);
+  if (recipe.packs_reals_on(side)) return packed_angles(recipe, side);
+  if (prepost == PrePost::real_post || prepost == PrePost::real_pre) return {4, n, 4 * n, steps};
+  if (prepost == PrePost::rotate || prepost == PrePost::unrotate) return {2, recipe.type == 4 ? 1 : 0, 8 * n, steps};
+  if (prepost == PrePost::interleave && recipe.type == 4) return {1, 0, 2 * n, steps};  // indexed by the point written
   return {};
 }
 
@@ -73,8 +61,8 @@ constexpr PrePostAngles prepost_angles(const SweepRecipe& recipe, Side side) {
 template <class T, class Twiddle>
 KERNEL_INLINE void prepost_combine(const SweepRecipe& recipe, Side side, int k, Twiddle twiddle, Complex<T>* v) {
   using Value = Complex<T>;
-  constexpr T kRootOfTwo = 1.41421356237309504880;
   const PrePost prepost = recipe.maps[side].prepost;
+  if (recipe.packs_reals_on(side)) return packed_combine(recipe, side, k, twiddle, v);
   const bool weighted_edge = recipe.orthogonal != 0 && recipe.type != 4 &&
                              (recipe.type == 1 ? recipe.sine == 0 && (k == 0 || k == recipe.length - 1) : k == 0);
   if (prepost == PrePost::pack) {
@@ -85,11 +73,9 @@ KERNEL_INLINE void prepost_combine(const SweepRecipe& recipe, Side side, int k, 
     if (prepost == PrePost::real_pre && k == 0)
       v[0].im = v[1].im = 0;  // as NumPy does with a spectrum that is not Hermitian
     const T weight = prepost == PrePost::real_post ? 0.5 : 1;
-    const Value root = prepost == PrePost::real_post ? twiddle(k) : conjugate(twiddle(k));
-    const Value even = v[0] + conjugate(v[1]);
-    const Value odd = (v[0] - conjugate(v[1])) * root;
-    v[0] = (even + odd) * weight;
-    v[1] = conjugate(even - odd) * weight;
+    untangle(v[0], v[1], prepost == PrePost::real_post ? twiddle(k) : conjugate(twiddle(k)));
+    v[0] = v[0] * weight;
+    v[1] = v[1] * weight;
   } else if (prepost == PrePost::interleave || prepost == PrePost::deinterleave) {
     if ((recipe.sine != 0) != (recipe.type == 4) && k % 2 == 1) v[0] = v[0] * T(-1);
     if (recipe.type == 4) v[0] = v[0] * twiddle(prepost_step(recipe, side, k).to[0]);
@@ -97,18 +83,18 @@ KERNEL_INLINE void prepost_combine(const SweepRecipe& recipe, Side side, int k, 
     const Value root = twiddle(k);
     const Value rising = v[0] * root;
     const Value falling = v[1] * conjugate(root);
-    v[0] = (rising + falling) * (weighted_edge ? kRootOfTwo / 2 : 1);
+    v[0] = (rising + falling) * T(weighted_edge ? kRootOfTwo / 2 : 1);
     v[1] = times_i(rising - falling);
   } else if (prepost == PrePost::unrotate) {
     const Value root = twiddle(k);
-    const Value first = v[0] * (weighted_edge ? kRootOfTwo : 1);
+    const Value first = v[0] * T(weighted_edge ? kRootOfTwo : 1);
     v[0] = (first - times_i(v[1])) * conjugate(root);
     v[1] = (first + times_i(v[1])) * root;
   } else if (prepost == PrePost::extend) {
-    v[0] = v[0] * (weighted_edge ? kRootOfTwo : 1);
+    v[0] = v[0] * T(weighted_edge ? kRootOfTwo : 1);
     v[1] = v[0] * T(recipe.sine != 0 ? -1 : 1);
   } else if (prepost == PrePost::trim) {
-    v[0] = recipe.sine != 0 ? times_i(v[0]) : v[0] * (weighted_edge ? kRootOfTwo / 2 : 1);
+    v[0] = recipe.sine != 0 ? times_i(v[0]) : v[0] * T(weighted_edge ? kRootOfTwo / 2 : 1);
   }
 }
 

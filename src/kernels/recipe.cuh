@@ -121,13 +121,14 @@ struct MapRecipe {
 
 struct SweepRecipe {
   Operation operation = Operation::copy;
-  int length = 0;      // the length of the whole transform; for a plain copy, of the axis
-  int dft_length = 0;  // the length of the complex DFT between pre- and post-processing
-  int points = 0;      // points per line on chip: dft_length, a factor of it, Bluestein's length, or a copy's chunk
-  int type = 0;        // 1 to 4 for a cosine or sine transform, or else 0
-  int sine = 0;        // it is a sine transform
-  int orthogonal = 0;  // weights the end points as SciPy does under the `ortho` norm
-  int correlates = 0;  // the filter's spectrum is conjugated
+  int length = 0;       // the length of the whole transform; for a plain copy, of the axis
+  int dft_length = 0;   // the length of the complex DFT between pre- and post-processing
+  int points = 0;       // points per line on chip: dft_length, a factor of it, Bluestein's length, or a copy's chunk
+  int type = 0;         // 1 to 4 for a cosine or sine transform, or else 0
+  int sine = 0;         // it is a sine transform
+  int orthogonal = 0;   // weights the end points as SciPy does under the `ortho` norm
+  int packs_reals = 0;  // a real line's cosine or sine transform takes half the points; see packed_prepost.cuh
+  int correlates = 0;   // the filter's spectrum is conjugated
   // Operation::convolve applies the pass's pointwise op in place of a filter
   int applies_op = 0;
   int scaled = 0;       // stores multiply by SweepArguments::scale
@@ -199,8 +200,16 @@ struct SweepRecipe {
     return mapping;
   }
 
+  constexpr bool packs_reals_on(Side side) const { return packs_reals != 0 && maps[side].prepost != PrePost::none; }
+  // Whether the packed steps only pack or unpack, with at most a twiddle. The others untangle pairs of modes.
+  constexpr bool only_packs(Side side) const {
+    const PrePost prepost = maps[side].prepost;
+    return type == 4 || (prepost != PrePost::rotate && prepost != PrePost::unrotate && prepost != PrePost::trim);
+  }
+
   // How many steps the pre- or post-processing of a line has. prepost_width() is the number of points per step.
   constexpr int prepost_items(Side side) const {
+    if (packs_reals_on(side)) return only_packs(side) ? (dft_length + 1) / 2 : dft_length / 2 + 1;
     switch (maps[side].prepost) {
       case PrePost::none:
         return operation == Operation::copy ? length : maps[side].stored_among(points);
@@ -220,6 +229,7 @@ struct SweepRecipe {
     }
   }
   constexpr int prepost_width(Side side) const {
+    if (packs_reals_on(side)) return 4;
     const PrePost prepost = maps[side].prepost;
     const bool reorders = prepost == PrePost::interleave || prepost == PrePost::deinterleave;
     return prepost == PrePost::none || reorders || prepost == PrePost::trim ? 1 : 2;

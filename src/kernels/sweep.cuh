@@ -175,6 +175,12 @@ struct Sweep : TensorCoreStages<Block> {
   template <Side Which, class Put>
   KERNEL_INLINE void prepost_scatter(int k, const Value* v, Put put) const {
     const PrePostStep step = prepost_step(recipe, Which, k);
+    RECIPE_IF (recipe.packs_reals_on(Which)) {
+      UNROLL
+      for (int i = 0; i < kWidestStep; ++i)
+        if (step.to[i] != kNoPoint) put(step.to[i], v[i]);
+      return;
+    }
     const bool has_second = recipe.prepost_width(Which) == 2 && step.to[1] != kNoPoint;
     // A point that is its own mirror image is put once, if stores add or the blocks of a cluster count what arrives.
     const bool is_counted = (Sweep::kReachesMemory && recipe.maps[kOut].adds != 0) ||

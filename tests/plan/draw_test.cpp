@@ -208,7 +208,7 @@ void expect_no_fault(Family family, int plans, std::initializer_list<const char*
 TEST(Draw, TransformsOnOneRank) {
   expect_no_fault(Family::one_rank, 100000,
                   {"ring", "packed", "strided(factor,factor)", "strided(factor,dft)", "cluster_fused(factor",
-                   "several blocks", "half the butterflies", "contiguous planes", "strided planes"});
+                   "several blocks", "half the butterflies", "contiguous planes", "strided planes", "packed reals"});
 }
 
 TEST(Draw, TransformsOnSeveralRanks) {

@@ -156,6 +156,21 @@ void expect_sound_and_right(const Job& job) {
   expect_matches_reference(job);
 }
 
+// With this little shared memory, half of the shorter lines fits on chip, and the longer ones take several sweeps.
+TEST(Simulation, PackedCosinesAndSinesMatchTheReference) {
+  int turn = 0;
+  for (const Kind kind : {Kind::dct1, Kind::dct2, Kind::dct4, Kind::dst1, Kind::dst2, Kind::dst4}) {
+    for (const Index length : {160, 162, 202, 640, 642}) {
+      for (const DeviceLimits& limits : {DeviceLimits{.shared_bytes_per_block = 4096}, lane_executor().limits}) {
+        const Options options{.axes = {1}, .kinds = {kind}, .norm = turn++ / 2 % 2 == 0 ? Norm::ortho : Norm::backward};
+        const Job job{{3, length}, Domain::real, Precision::f64, options, 1, limits};
+        EXPECT_NE(std::get<Pass>(steps_of(job, Direction::forward)[0]).recipe.sweeps[0].packs_reals, 0) << job.name();
+        expect_sound_and_right(job);
+      }
+    }
+  }
+}
+
 TEST(Simulation, TheAdvectionTermInBandsMatchesTheReference) {
   for (const Transport transport : {Transport::peer, Transport::nccl}) {
     for (const Grid grid : {Grid{3, 1}, Grid{2, 2}}) {

@@ -66,6 +66,7 @@ void add_details(const Pass& pass, int index, std::vector<std::string>& details)
     if (holds) details.push_back(detail + " in sweep " + std::to_string(index));
   };
   note(sweep.type != 0, "cosines or sines");
+  note(sweep.packs_reals != 0, "packed reals");
   note(sweep.padded_rows != 0, "padded rows");
   note(sweep.skew_grain != 0, "skewed rows");
   note(sweep.hermitian != 0, "half the butterflies");

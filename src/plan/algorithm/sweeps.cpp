@@ -95,12 +95,30 @@ class Expander {
            field_.pairs_up(axis);
   }
 
+  // Real lines that fit on chip are better taken two at a time, which needs a second transformed axis. Without one, a
+  // GPU is still bound by its memory, but a CPU by its arithmetic.
+  bool gains_by_packing(Index dft_length, const LineRoom& room) const {
+    if (dft_length % 2 != 0 || dft_length < 4) return false;
+    const std::vector<int> factors = room.dft_factors(dft_length);
+    const bool is_long = (factors.empty() ? room.convolution_factors(2 * dft_length - 1) : factors).size() > 1;
+    return is_long || (!limits_.is_gpu() &&
+                       std::ranges::count_if(problem_.kinds, [](auto kind) { return kind.has_value(); }) == 1);
+  }
+
   void add_transform(std::size_t index) {
     const RouteStage& stage = route_[index];
     const int axis = stage.axis;
     const bool halves = axis == problem_.real_axis && !problem_.is_spread_line();
     Method method = method_for(problem_.kinds[axis].value_or(Kind::dft), problem_.lengths[axis], halves, inverse_);
     method.recipe.orthogonal = method.recipe.type != 0 && problem_.options.norm == Norm::ortho;
+
+    const bool is_remote = index + 1 < route_.size() && link_between(stage, route_[index + 1], strategy_).aligns_runs;
+    const LineRoom room(limits_, problem_.arithmetic_bytes(), is_rows(stage.before.distribution.shape, axis),
+                        is_remote ? tuning::kShortestRemoteRun : tuning::kShortestRun);
+    if (method.recipe.type != 0 && stage.before.real && gains_by_packing(method.recipe.dft_length, room)) {
+      method.recipe.packs_reals = 1;
+      method.recipe.dft_length /= 2;
+    }
 
     Sweep whole{axis, stage.before, stage.after, method.recipe};
     Index& produced = whole.after.distribution.shape[axis];
@@ -110,8 +128,7 @@ class Expander {
           (method.preposts[side] == PrePost::pack || method.preposts[side] == PrePost::unpack) && pairs_up(index, side);
       if (whole.paired[side]) method.preposts[side] = PrePost::none;
     }
-    const bool is_remote = index + 1 < route_.size() && link_between(stage, route_[index + 1], strategy_).aligns_runs;
-    Sweeps sweeps = sweeps_for(whole, method, is_remote ? tuning::kShortestRemoteRun : tuning::kShortestRun);
+    Sweeps sweeps = sweeps_for(whole, method, room);
     if (problem_.kinds[axis] == Kind::dft && 2 * problem_.cutoffs[axis] == problem_.lengths[axis])
       (inverse_ ? sweeps.front() : sweeps.back()).recipe.maps[spectral_side()].nyquist =
           static_cast<int>(problem_.cutoffs[axis]);
@@ -142,11 +159,10 @@ class Expander {
            length < tuning::kLongestFastColumn && !is_smooth(length, tuning::kLargestQuickPrime);
   }
 
-  Sweeps sweeps_for(Sweep whole, const Method& method, int run_bytes) const {
+  Sweeps sweeps_for(Sweep whole, const Method& method, const LineRoom& room) const {
     const int axis = whole.axis;
     const int bytes = problem_.arithmetic_bytes();
     const Index length = method.recipe.dft_length;
-    const LineRoom room(limits_, bytes, is_rows(whole.before.distribution.shape, axis), run_bytes);
     const bool is_factor = problem_.is_spread_line() && axis == problem_.first_axis;
     std::vector<int> factors = is_factor ? std::vector{method.recipe.length} : room.dft_factors(length);
     const bool bluestein = factors.empty() || (!is_factor && waits_for_a_butterfly(whole.before, length));

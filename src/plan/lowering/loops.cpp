@@ -303,9 +303,9 @@ int partner_of_lines(const Dataflow& flow, const SweepJob& job, int plane_axis) 
   int partner = kMaxAxes - 1;
   while (partner >= 0 && (partner == sweep.axis || box[partner].size() == 1)) --partner;
   const bool has_pieces = !job.views[kIn].memory.pieces.empty() || !job.views[kOut].memory.pieces.empty();
-  const bool pairs = sweep.before.real && sweep.after.real && partner >= std::max(0, plane_axis) &&
-                     flow.is_transformed[partner] && box[partner].size() % 2 == 0 &&
-                     !(has_pieces && partner < sweep.axis);
+  const bool pairs = sweep.before.real && sweep.after.real && sweep.recipe.packs_reals == 0 &&
+                     partner >= std::max(0, plane_axis) && flow.is_transformed[partner] &&
+                     box[partner].size() % 2 == 0 && !(has_pieces && partner < sweep.axis);
   return pairs ? partner : kernels::kNoAxis;
 }
 

@@ -147,12 +147,11 @@ void Tables::add_sweep(Pass& pass, int index) {
     append(arguments.maps[side].pieces, "", [&] { return bytes_of(pass.memory[index][side].pieces); });
     append(arguments.maps[side].owners, "", [&] { return bytes_of(pass.memory[index][side].owners); });
     const kernels::PrePostAngles angles = kernels::prepost_angles(sweep, side);
-    if (angles.order == 0) continue;
+    if (angles.count == 0) continue;
     append(arguments.maps[side].prepost_twiddles,
-           fmt::format("fold {} {} {} {}", angles.step, angles.first, angles.order, sweep.prepost_items(side)), [&] {
+           fmt::format("fold {} {} {} {}", angles.step, angles.first, angles.order, angles.count), [&] {
              const RootTable root(angles.order);
-             return rounded(bytes, sweep.prepost_items(side),
-                            [&](Index k) { return root(k * angles.step + angles.first); });
+             return rounded(bytes, angles.count, [&](Index k) { return root(k * angles.step + angles.first); });
            });
   }
 }
