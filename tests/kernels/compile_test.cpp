@@ -105,6 +105,15 @@ TEST_P(Compile, PrimesAndLongLines) {
   expect_compiles({1 << 24}, Domain::real, Precision::f32, {.directions = Directions::forward}, 4);
 }
 
+TEST_P(Compile, BatchesOfSmallFieldsAndLongCosines) {
+  if (GetParam().architecture != 90) GTEST_SKIP() << "one architecture is enough";
+  const Options batch{.axes = {1, 2, 3}, .directions = Directions::forward};
+  expect_compiles({4096, 32, 32, 32}, Domain::complex, Precision::f32, batch);
+  expect_compiles({2000, 20, 24, 54}, Domain::real, Precision::f64, batch);
+  for (const Kind kind : {Kind::dct2, Kind::dst4})
+    expect_compiles({16, 1 << 18}, Domain::real, Precision::f32, {.axes = {1}, .kinds = {kind}});
+}
+
 TEST_P(Compile, KindsStorageAndHalfPrecision) {
   expect_compiles(
       {65, 96, 128}, Domain::real, Precision::f32,
