@@ -1,5 +1,7 @@
 // `plan`, and the model behind it.
+#include <cmath>
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -19,6 +21,16 @@ class DryRun : public Command {
   static Json plan(const std::string& flags) {
     succeed(kAlone, "fleetfft plan --json plan.json " + flags);
     return Json::parse(file_bytes("plan.json"));
+  }
+
+  // For each line of a file of measurements, the model's error as a fraction of the measured time.
+  static std::map<std::string, double> errors_on(const std::string& name) {
+    std::ifstream file(source_folder() / "tests/tune" / name);
+    std::map<std::string, double> errors;
+    for (std::string line; std::getline(file, line);)
+      if (!line.starts_with('#'))
+        errors[line] = plan(line.substr(line.find(' ')))["ms"].get<double>() / std::stod(line) - 1;
+    return errors;
   }
 
   static double waiting_ms(const Json& result) {
@@ -44,15 +56,21 @@ TEST(Model, IsWithinFifteenPercentOfEveryMeasuredCube) {
   EXPECT_EQ(cases, 28);
 }
 
-TEST_F(DryRun, IsWithinTenPercentOfEveryEmulatedRank) {
-  std::ifstream file(source_folder() / "tests/tune/h100_links.txt");
-  int cases = 0;
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with('#')) continue;
-    EXPECT_NEAR(plan(line.substr(line.find(' ')))["ms"].get<double>() / std::stod(line), 1, 0.1) << line;
-    ++cases;
+TEST_F(DryRun, IsWithinFifteenPercentOnAverageOfShapesThatItWasNotFittedTo) {
+  const auto errors = errors_on("h100_one_rank.txt");
+  ASSERT_EQ(errors.size(), 11);
+  double sum = 0;
+  for (const auto& [line, error] : errors) {
+    EXPECT_LT(std::abs(error), 0.4) << line;
+    sum += std::abs(error);
   }
-  EXPECT_EQ(cases, 12);
+  EXPECT_LT(sum / static_cast<double>(errors.size()), 0.15);
+}
+
+TEST_F(DryRun, IsWithinTenPercentOfEveryEmulatedRank) {
+  const auto errors = errors_on("h100_links.txt");
+  EXPECT_EQ(errors.size(), 12);
+  for (const auto& [line, error] : errors) EXPECT_LT(std::abs(error), 0.1) << line;
 }
 
 TEST_F(DryRun, PrintsStepsMemoryAndWireBytesOnce) {
