@@ -93,7 +93,7 @@ TEST_P(LongRealLines, EachCosineAndSineKindMatches) {
   }
 }
 
-// On a GPU each rank holds over a third of the L2 cache, so two sweeps are L2-fused.
+// On a GPU each rank holds over half of the L2 cache, so two sweeps are L2-fused.
 API_SUITE(L2FusedPasses);
 
 TEST_P(L2FusedPasses, TheSweepsOfLongLinesMatch) {
@@ -112,11 +112,11 @@ TEST_P(L2FusedPasses, TheSweepsOfLongLinesMatch) {
 }
 
 TEST_P(L2FusedPasses, LongRealLinesMatch) {
-  expect_large_matches(1, {{on_gpu() ? 36 : 3, 65536}, Domain::real, Precision::f64, {.axes = {1}}});
+  expect_large_matches(1, {{on_gpu() ? 52 : 3, 65536}, Domain::real, Precision::f64, {.axes = {1}}});
 }
 
 TEST_P(L2FusedPasses, PlanesOfPrimesAndOfCosinesMatch) {
-  const Index planes = on_gpu() ? 72 : 4;
+  const Index planes = on_gpu() ? 107 : 4;
   expect_large_matches(1, {{planes, 121, 130}});
   const Options cosines{.kinds = {Kind::dst2, Kind::dct2, Kind::dct2}};
   expect_large_matches(1, {{planes, 160, 200}, Domain::real, Precision::f64, cosines});
@@ -129,7 +129,7 @@ TEST_P(L2FusedPasses, BatchesOfSmallFieldsMatch) {
 }
 
 TEST_P(L2FusedPasses, PlanesInHalfPrecisionMatch) {
-  const Spec spec = targeted({{on_gpu() ? 80 : 2, 256, 256}, Domain::complex, Precision::f16});
+  const Spec spec = targeted({{on_gpu() ? 112 : 2, 256, 256}, Domain::complex, Precision::f16});
   on_ranks(1, [&](MPI_Comm group) { expect_chirps_match(group, spec); });
 }
 

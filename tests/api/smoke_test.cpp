@@ -60,13 +60,13 @@ TEST_P(Smoke, ConvolutionsMatch) {
 // Too large for L2, so on one rank the middle axis gets a four-step split, and both passes are cluster-fused.
 TEST_P(Smoke, ClusterFusedPassesMatch) {
   expect_large_matches(
-      1, {{on_gpu() ? 256 : 4, 256, 34}, Domain::complex, Precision::f32, {.directions = Directions::forward}});
+      1, {{on_gpu() ? 256 : 4, 256, 52}, Domain::complex, Precision::f32, {.directions = Directions::forward}});
 }
 
-// A rank holds just over a third of an H100's L2 cache, so two sweeps are L2-fused, with odd rows in a ring.
+// A rank holds just over half of an H100's L2 cache, so two sweeps are L2-fused, with odd rows in a ring.
 TEST_P(Smoke, L2FusedPassWithARingMatches) {
   const int ranks = size_of(MPI_COMM_WORLD);
-  const Shape shape{Index{on_gpu() ? 17 : 2} * ranks, 256, 525};
+  const Shape shape{Index{on_gpu() ? 25 : 2} * ranks, 256, 525};
   expect_large_matches(ranks, {shape, Domain::real, Precision::f64, {.directions = Directions::inverse}});
 }
 

@@ -9,6 +9,8 @@ namespace fleetfft::tuning {
 // An array of up to this share of L2 mostly stays there between launches, and is slower L2-fused. On an H200, real
 // 180^3 fp32 (0.38 of L2) takes 39 us against 50, but complex 160^3 (0.52) takes 46 against 40.
 inline constexpr double kResidentShare = 0.5;
+// On several ranks fusion pays sooner, since a pass that sends then hides both of its sweeps behind the link.
+inline constexpr double kResidentShareOnRanks = 1.0 / 3;
 // L2 fusion takes planes of up to this share. One of that size (1024x1024 fp64) takes 1.68 fused, against 2.06 unfused.
 inline constexpr double kL2Share = 1.0 / 3;
 // Each half of L2 takes planes of its own if they are no more than this share (600x600 fp64: 1.44 against 1.52; but

@@ -93,7 +93,7 @@ class AxisSplitter {
     return widened(middle().before) == widened(middle().after) && middle().recipe.type == 0 &&
            middle().recipe.length == between_.box[middle().axis].size() && columns().axis <= middle().axis &&
            middle().axis < rows().axis && is_rows(middle().after.distribution.shape, rows().axis) &&
-           !stays_in_l2(between_, limits_);
+           !stays_in_l2(middle(), between_, limits_);
   }
 
   bool rows_can_be_fused() const {

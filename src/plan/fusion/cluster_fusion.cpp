@@ -31,7 +31,7 @@ std::optional<ClusterTile> plane_tile(const Sweep& first, const Sweep& second, c
   const ClusterTile whole{{edge_of(first, between), edge_of(second, between)}};
   const auto bytes = static_cast<double>(whole.values() * element_bytes);
   const double room = limits.shared_bytes_per_block;
-  if (!stays_in_l2(between, limits)) {
+  if (!stays_in_l2(first, between, limits)) {
     if (std::max(convolved_points(first), convolved_points(second)) > 0 || bytes > tuning::kLargestPlaneShare * room)
       return {};
     const std::optional<ClusterTile> small = in_cluster(whole, tuning::kSmallTileShare * room / element_bytes, limits);

@@ -29,15 +29,16 @@ Index strip_width(Index count, double column_bytes, double wanted_bytes, int ele
 
 }  // namespace
 
-bool stays_in_l2(const LocalArray& array, const DeviceLimits& limits) {
-  return static_cast<double>(array.bytes) <= tuning::kResidentShare * static_cast<double>(limits.l2_bytes);
+bool stays_in_l2(const Sweep& sweep, const LocalArray& array, const DeviceLimits& limits) {
+  const double share = sweep.after.distribution.ranks() == 1 ? tuning::kResidentShare : tuning::kResidentShareOnRanks;
+  return static_cast<double>(array.bytes) <= share * static_cast<double>(limits.l2_bytes);
 }
 
 std::optional<PlaneGroups> plane_groups(const Sweep& first, const Sweep& second, const LocalArray& between,
                                         const DeviceLimits& limits, bool needs_ring) {
   const auto of_l2 = [&](double share) { return share * static_cast<double>(limits.l2_bytes); };
   const auto bytes = static_cast<double>(between.bytes);
-  if (first.is_copy() || second.is_copy() || stays_in_l2(between, limits)) return {};
+  if (first.is_copy() || second.is_copy() || stays_in_l2(first, between, limits)) return {};
   // A convolution is bound by its arithmetic, and the larger of two fused sweeps sets the registers of both. Lines of
   // 65551 points take 5.9 passes unfused, and 5.2 to 9 fused. A whole axis with an op gains, but only as the second
   // sweep: by 16% for a potential on bands of 180^3.

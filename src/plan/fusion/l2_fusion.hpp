@@ -7,8 +7,8 @@
 
 namespace fleetfft {
 
-// Whether the array is small enough to stay in L2 from one launch to the next.
-bool stays_in_l2(const LocalArray& array, const DeviceLimits& limits);
+// Whether `array`, which `sweep` writes or reads, is small enough to stay in L2 from one launch to the next.
+bool stays_in_l2(const Sweep& sweep, const LocalArray& array, const DeviceLimits& limits);
 
 // Says how to fuse two sweeps, if that pays: where the array `between` them is too large to stay in L2, but its planes
 // are not. With `needs_ring`, larger planes are fused too. That saves no time, but it saves a whole array of workspace.
