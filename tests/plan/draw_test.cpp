@@ -56,15 +56,17 @@ void name_the_job_on_a_crash() {
   };
 #if FLEETFFT_SANITIZED
   __sanitizer_set_death_callback(kReport);
+  const std::array crashes{SIGABRT};  // a failed assertion, which the sanitizers leave alone
 #else
-  for (const int crash : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT}) {
+  const std::array crashes{SIGSEGV, SIGBUS, SIGFPE, SIGABRT};
+#endif
+  for (const int crash : crashes) {
     std::signal(crash, [](int number) {
       std::signal(number, SIG_DFL);
       kReport();
       std::raise(number);
     });
   }
-#endif
 }
 
 // Returns whether any of the names is new.

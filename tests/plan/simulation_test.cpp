@@ -110,6 +110,17 @@ TEST(Simulation, ALongRealRowIsNotWidenedInPlace) {
   EXPECT_EQ(find_fault(job, Direction::forward, Detail::elements), "");
 }
 
+// Rank 0 receives its box in parts of the last axis, which look like bands. The copy that places them has no axis.
+TEST(Simulation, ACopyIntoGivenBoxesIsNotSkewed) {
+  Job job{{6, 5, 66}, Domain::real, Precision::f64, {.grid = {2, 2}, .transport = Transport::peer}, 4};
+  job.boxes[1] = {{{{0, 3}, {0, 1}, {0, 34}}},
+                  {{{3, 6}, {0, 1}, {0, 34}}},
+                  {{{0, 1}, {1, 5}, {0, 34}}},
+                  {{{1, 6}, {1, 5}, {0, 34}}}};
+  expect_matches_reference(job);
+  EXPECT_EQ(find_fault(job, Direction::forward, Detail::elements), "");
+}
+
 // Lines of three four-step factors, of which the last two are L2-fused.
 TEST(Simulation, VeryLongLinesMatchTheReference) {
   const DeviceLimits small{.l2_bytes = 1 << 18, .shared_bytes_per_block = 4096};

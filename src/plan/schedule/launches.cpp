@@ -141,7 +141,8 @@ class PassCutter {
     if (first_ != passes_.last() || first_ == 0 || !passes_.stores_directly(first_ - 1) ||
         !views(first_, kIn)[0].memory.pieces.empty() || band != lines || band == all_lines() ||
         sweep.kind != PassKind::single || sweep.op || sweep.before.real || out.real || !out.is_dense() ||
-        sweep.axis >= axis - 1 || !sweep.factor_loops.empty() || sweep.axis_twiddles[axis] != 0)
+        sweep.axis == kByBoxes || sweep.axis >= axis - 1 || !sweep.factor_loops.empty() ||
+        sweep.axis_twiddles[axis] != 0)
       return {};
     const auto grain = static_cast<int>(
         std::gcd(out.strides[sweep.axis], kLineBytes / std::max(out.element_bytes(), sweep.before.element_bytes())));
